@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.22)
+project(plait VERSION 0.1.0 DESCRIPTION "Deterministic concurrency testing for unmodified C++" LANGUAGES C CXX)
+
+include(GNUInstallDirs)
+
+option(PLAIT_WARNINGS_AS_ERRORS "Treat warnings in Plait's own code as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(CTest)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                    $<$<BOOL:${PLAIT_WARNINGS_AS_ERRORS}>:-Werror>)
+
+add_subdirectory(runtime)
+
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  add_subdirectory(tests)
+endif()
