@@ -1,2 +1,3 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
+add_subdirectory(report)

@@ -1,0 +1,163 @@
+#include "report/story/waiting.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "report/story/phrases.hpp"
+#include "report/story/places.hpp"
+
+namespace plait {
+namespace {
+
+constexpr std::size_t kMostOfCycle = 8;
+constexpr std::size_t kMostObjects = 3;
+constexpr std::size_t kMostPlaces = 3;
+
+std::vector<ThreadNumber> awaited_by(const Trace& trace, ThreadNumber number) {
+  const TracedThread& thread = trace.threads[number];
+  if (thread.state != ThreadState::blocked) return {};
+  if (thread.joins) return {*thread.joins};
+  return thread.object ? trace.objects[*thread.object].holders : std::vector<ThreadNumber>{};
+}
+
+// Depth first. On success, `path` is the cycle.
+bool reaches_cycle(const Trace& trace, ThreadNumber thread, std::vector<bool>& seen,
+                   std::vector<ThreadNumber>& path) {
+  if (auto start = std::ranges::find(path, thread); start != path.end()) {
+    path.erase(path.begin(), start);
+    return true;
+  }
+  if (seen[thread]) return false;
+  seen[thread] = true;
+  path.push_back(thread);
+  for (ThreadNumber next : awaited_by(trace, thread)) {
+    if (reaches_cycle(trace, next, seen, path)) return true;
+  }
+  path.pop_back();
+  return false;
+}
+
+std::string where_taken(const Story& story, ObjectIndex object, ThreadNumber holder) {
+  for (const Hold& hold : story.holds) {
+    if (hold.object != object || hold.thread != holder || hold.released || !hold.taken) continue;
+    std::string place = at_place(story, story.trace.events[*hold.taken].stack);
+    return place.empty() ? "" : fmt::format(" (taken{})", place);
+  }
+  return {};
+}
+
+// Whether the event could end a wait on its object, or a spin.
+bool signals(const Event& event) {
+  constexpr Op kSignals[] = {Op::notify_one, Op::notify_all, Op::release, Op::arrive,
+                             Op::futex_wake, Op::store,      Op::update,  Op::write};
+  return std::ranges::find(kSignals, event.op) != std::end(kSignals);
+}
+
+std::string fate_of(const Trace& trace, const std::vector<ThreadNumber>& threads) {
+  std::set<std::string_view> fates;
+  for (ThreadNumber thread : threads) fates.insert(name_of(trace.threads[thread].state));
+  return fmt::format("{}", fmt::join(fates, " or "));
+}
+
+// What became of the last signal. The usual answers are the usual bugs: too early, or to the wrong thread.
+std::string outcome_of(const Event& last, const std::vector<ThreadNumber>& waiters) {
+  if (last.op != Op::notify_one && last.op != Op::notify_all && last.op != Op::futex_wake) return {};
+  if (last.others.empty()) return ", before the wait began";
+  auto still_waits = [&](ThreadNumber woken) { return std::ranges::find(waiters, woken) != waiters.end(); };
+  return std::ranges::all_of(last.others, still_waits) ? ", which only waited again" : "";
+}
+
+void explain_signals(const Story& story, ObjectIndex object, const std::vector<ThreadNumber>& waiters,
+                     std::vector<std::string>& sentences) {
+  const Trace& trace = story.trace;
+  bool notifiable = trace.objects[object].kind == ObjectKind::condition_variable;
+  const Event* last = nullptr;
+  std::vector<ThreadNumber> signallers;
+  std::set<std::string> places;
+  for (const Event& event : trace.events) {
+    // A futex and the atomic that it watches are one word of memory.
+    if (!signals(event) || !event.object) continue;
+    if (trace.objects[*event.object].address != trace.objects[object].address) continue;
+    last = &event;
+    signallers.push_back(event.thread);
+    std::string place = at_place(story, event.stack);
+    if (!place.empty() && places.size() < kMostPlaces) places.insert(place);
+  }
+  sentences.push_back(fmt::format("Nobody is left to {} {} for {}.", notifiable ? "notify" : "change",
+                                  story.objects[object], thread_list(story, waiters)));
+  if (last == nullptr) {
+    sentences.emplace_back(trace.omitted_steps == 0 ? "No thread ever did."
+                                                    : "No thread did in the steps kept.");
+    return;
+  }
+  sentences.push_back(fmt::format("That was done{} by {}, now {}.", fmt::join(places, " and"),
+                                  thread_list(story, signallers), fate_of(trace, signallers)));
+  sentences.push_back(fmt::format("The last time is step {}: {} {}{}.", last->step,
+                                  story.thread_label(last->thread), describe_event(story, *last),
+                                  outcome_of(*last, waiters)));
+}
+
+void explain_abandoned(const Story& story, ObjectIndex object, const std::vector<ThreadNumber>& waiters,
+                       std::vector<std::string>& sentences) {
+  for (ThreadNumber holder : story.trace.objects[object].holders) {
+    if (story.trace.threads[holder].state != ThreadState::finished) continue;
+    sentences.push_back(fmt::format("{} finished while it held {}{}, which blocks {}.",
+                                    story.thread_label(holder), story.objects[object],
+                                    where_taken(story, object, holder), thread_list(story, waiters)));
+    return;
+  }
+}
+
+}  // namespace
+
+std::vector<ThreadNumber> find_cycle(const Trace& trace) {
+  std::vector<bool> seen(trace.threads.size());
+  std::vector<ThreadNumber> path;
+  for (ThreadNumber thread = 0; thread < seen.size() && path.empty(); ++thread)
+    reaches_cycle(trace, thread, seen, path);
+  return path;
+}
+
+std::vector<std::string> explain_cycle(const Story& story, const std::vector<ThreadNumber>& cycle) {
+  std::vector<std::string> sentences;
+  for (std::size_t index = 0; index < std::min(cycle.size(), kMostOfCycle); ++index) {
+    ThreadNumber number = cycle[index];
+    const TracedThread& previous = story.trace.threads[cycle[(index + cycle.size() - 1) % cycle.size()]];
+    std::string holding;
+    if (previous.object && !previous.joins) {
+      holding = fmt::format(" holds {}{} and", story.objects[*previous.object],
+                            where_taken(story, *previous.object, number));
+    }
+    const TracedThread& thread = story.trace.threads[number];
+    std::string wanted = thread.joins    ? "joins " + story.thread_label(*thread.joins)
+                         : thread.object ? "wants " + story.objects[*thread.object]
+                                         : "waits";
+    sentences.push_back(fmt::format("{}{} {}.", story.thread_label(number), holding, wanted));
+  }
+  if (cycle.size() > kMostOfCycle)
+    sentences.push_back(fmt::format("And so on for {} more.", cycle.size() - kMostOfCycle));
+  return sentences;
+}
+
+std::vector<std::string> explain_waits(const Story& story) {
+  std::map<ObjectIndex, std::vector<ThreadNumber>> waiters;
+  for (ThreadNumber number = 0; number < story.trace.threads.size(); ++number) {
+    const TracedThread& thread = story.trace.threads[number];
+    bool stuck = thread.state == ThreadState::blocked || thread.state == ThreadState::spinning;
+    if (stuck && thread.object && !thread.joins) waiters[*thread.object].push_back(number);
+  }
+  std::vector<std::string> sentences;
+  std::size_t explained = 0;
+  for (const auto& [object, threads] : waiters) {
+    std::size_t before = sentences.size();
+    if (story.trace.objects[object].holders.empty()) explain_signals(story, object, threads, sentences);
+    explain_abandoned(story, object, threads, sentences);
+    if (sentences.size() > before && ++explained == kMostObjects) break;
+  }
+  return sentences;
+}
+
+}  // namespace plait
