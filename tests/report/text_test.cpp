@@ -40,8 +40,8 @@ TEST(Text, ALostWakeupNamesTheNotificationThatCameTooEarly) {
   script.act(0, Op::wait, ready);
   script.block(0, Op::wait, ready);
   std::string text = text_of(script.findings());
-  EXPECT_THAT(text, HasSubstr("Nobody is left to notify ready for T0 main."));
-  EXPECT_THAT(text, HasSubstr(fmt::format("at text_test.cpp:{} by T1 poster, now finished", notifies)));
+  EXPECT_THAT(text, HasSubstr("T0 main waits on ready, and nobody is left to notify it."));
+  EXPECT_THAT(text, HasSubstr(fmt::format("at text_test.cpp:{} by T1 poster (now finished)", notifies)));
   EXPECT_THAT(text, HasSubstr("(wakes nobody), before the wait began"));
 }
 
@@ -70,10 +70,10 @@ TEST(Text, ALongStoryIsCutInTheMiddleAndSaysSo) {
 
 TEST(Text, RepeatsAreFolded) {
   Script script(FailureKind::livelock);
-  ObjectIndex mutex = script.object("mutex");
+  ObjectIndex flag = script.object("flag", ObjectKind::atomic);
   ThreadNumber other = script.spawn("other");
   for (int round = 0; round < 100; ++round) {
-    script.act(0, Op::try_lock, mutex);
+    script.act(0, Op::spin, flag);
     script.act(other, Op::yield);
   }
   std::string text = text_of(script.findings());

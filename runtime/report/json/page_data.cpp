@@ -8,12 +8,6 @@
 namespace plait {
 namespace {
 
-// Whether the thread stays blocked after the event, until something wakes it.
-bool blocks(const Event& event) {
-  return event.op == Op::wait || event.op == Op::sleep || (event.op == Op::futex_wait && event.value == 1) ||
-         (event.op == Op::arrive && event.others.empty());
-}
-
 Json event_entry(const Story& story, const Event& event) {
   Json entry{{"step", event.step},
              {"thread", event.thread},

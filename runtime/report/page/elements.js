@@ -26,14 +26,16 @@ function clickable(made, action) {
   return made;
 }
 
-// Steps of the golden angle keep neighbours apart. Hues near red are left to the failure.
+// Neighbours lie far apart on the colour wheel. Red is left to the failure.
+const HUES = [255, 55, 150, 320, 205, 100, 290, 355];
+
 function tinted(made, index) {
-  made.style.setProperty('--hue', 55 + ((195 + index * 114.6) % 300));
+  made.style.setProperty('--hue', HUES[index % HUES.length]);
   return made;
 }
 
-// Threads take hues from one end of the sequence, and locks from the other.
-const lockTinted = (made, object) => tinted(made, 1000 - object);
+// Locks go through the hues backwards, so that the first few differ from the first few threads.
+const lockTinted = (made, object) => tinted(made, HUES.length - 1 - ((object + 1) % HUES.length));
 
 const threadName = (trace, thread) => tinted(element('span', 'thread', trace.threads[thread].label), thread);
 

@@ -3,7 +3,7 @@
 
 const ROW = 24;
 const GUTTER = 58;
-const TEXT_ROOM = 520;
+const TEXT_ROOM = 480;
 const BAR = 6;
 
 class Timeline {

@@ -4,6 +4,11 @@
 
 namespace plait {
 
+bool blocks(const Event& event) {
+  return event.op == Op::wait || event.op == Op::sleep || (event.op == Op::futex_wait && event.value == 1) ||
+         (event.op == Op::arrive && event.others.empty());
+}
+
 bool takes_lock(const Event& event) {
   return event.op == Op::lock || event.op == Op::lock_shared || (event.op == Op::once && event.value == 1);
 }

@@ -22,6 +22,8 @@ struct Wakeup {
   std::optional<std::size_t> resumed;  // the thread's next event, if it has one
 };
 
+// Whether the thread stays blocked after the event, until something wakes it.
+bool blocks(const Event& event);
 bool takes_lock(const Event& event);
 std::optional<ObjectIndex> lock_released_by(const Event& event);
 

@@ -86,18 +86,19 @@ void explain_signals(const Story& story, ObjectIndex object, const std::vector<T
     std::string place = at_place(story, event.stack);
     if (!place.empty() && places.size() < kMostPlaces) places.insert(place);
   }
-  sentences.push_back(fmt::format("Nobody is left to {} {} for {}.", notifiable ? "notify" : "change",
-                                  story.objects[object], thread_list(story, waiters)));
+  std::string_view verb = notifiable ? "notify" : "change";
+  std::string_view done = notifiable ? "notified" : "changed";
+  sentences.push_back(fmt::format("{} {} on {}, and nobody is left to {} it.", thread_list(story, waiters),
+                                  waiters.size() == 1 ? "waits" : "wait", story.objects[object], verb));
   if (last == nullptr) {
-    sentences.emplace_back(trace.omitted_steps == 0 ? "No thread ever did."
-                                                    : "No thread did in the steps kept.");
+    sentences.push_back(fmt::format("No thread has {} it in {}.", done,
+                                    trace.omitted_steps == 0 ? "this execution" : "the steps kept"));
     return;
   }
-  sentences.push_back(fmt::format("That was done{} by {}, now {}.", fmt::join(places, " and"),
+  sentences.push_back(fmt::format("It was {}{} by {} (now {}).", done, fmt::join(places, " and"),
                                   thread_list(story, signallers), fate_of(trace, signallers)));
-  sentences.push_back(fmt::format("The last time is step {}: {} {}{}.", last->step,
-                                  story.thread_label(last->thread), describe_event(story, *last),
-                                  outcome_of(*last, waiters)));
+  sentences.push_back(fmt::format("Last, at step {}, {} {}{}.", last->step, story.thread_label(last->thread),
+                                  describe_event(story, *last), outcome_of(*last, waiters)));
 }
 
 void explain_abandoned(const Story& story, ObjectIndex object, const std::vector<ThreadNumber>& waiters,

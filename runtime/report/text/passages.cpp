@@ -30,8 +30,12 @@ std::vector<Passage> cut_passages(const Story& story) {
   for (std::size_t position = 0; position < trace.events.size(); ++position) {
     const Event& event = trace.events[position];
     const Event* last = passages.empty() ? nullptr : passages.back().events.back();
-    if (event.preempts && last != nullptr && last + 1 == &event && last->thread != event.thread) {
-      passages.back().preempted_before = next_stack(trace, last->thread, position);
+    if (last != nullptr && last + 1 == &event && last->thread != event.thread) {
+      bool explained =
+          blocks(*last) || last->op == Op::finish || last->op == Op::yield || last->op == Op::spin;
+      if (event.preempts || !explained)
+        passages.back().stopped_at = next_stack(trace, last->thread, position);
+      passages.back().preempted = event.preempts;
     }
     // That a thread starts is plain from what it does next.
     if (event.op == Op::start) continue;
@@ -41,7 +45,7 @@ std::vector<Passage> cut_passages(const Story& story) {
         last != nullptr && last->thread == event.thread && (held > 0 || continues(story, *last, event));
     if (!joins) passages.emplace_back();
     passages.back().events.push_back(&event);
-    passages.back().preempted_before.reset();
+    passages.back().stopped_at.reset();
     if (takes_lock(event)) ++held;
     if (lock_released_by(event) && held > 0) --held;
   }

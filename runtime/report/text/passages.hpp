@@ -11,8 +11,9 @@ namespace plait {
 // One thread's critical section, as far as it ran undisturbed, or what it did on one line outside of any.
 struct Passage {
   std::vector<const Event*> events;
-  // If another thread then preempted it, where it stood.
-  std::optional<StackIndex> preempted_before;
+  // Where the thread stood when another took over, unless the last event says why that happened.
+  std::optional<StackIndex> stopped_at;
+  bool preempted = false;  // otherwise it blocked there
 };
 
 std::vector<Passage> cut_passages(const Story& story);

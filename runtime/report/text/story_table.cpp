@@ -24,8 +24,8 @@ constexpr std::size_t kMostActions = 6;
 class Narrator {
  public:
   explicit Narrator(const Story& story) : story_(story) {
-    for (const Event& event : story.trace.events) {
-      const std::vector<SourceFrame>& frames = story.locations[event.stack].frames;
+    for (const Location& location : story.locations) {
+      const std::vector<SourceFrame>& frames = location.frames;
       if (frames.size() > 1) callers_[short_place(frames[0])].insert(short_place(frames[1]));
     }
   }
@@ -35,10 +35,14 @@ class Narrator {
     ThreadNumber thread = passage.events.front()->thread;
     const Location& location = location_of(passage);
     Cell actions = join(actions_of(passage, location.innermost()));
-    if (passage.preempted_before) {
-      const SourceFrame& next = story_.locations[*passage.preempted_before].innermost();
-      std::string before = next.function.empty() ? "" : " before " + seen_from(location.innermost(), next);
-      actions.push_back({fmt::format(" [preempted{}]", before), Style::marked});
+    if (passage.stopped_at) {
+      const Location& next = story_.locations[*passage.stopped_at];
+      std::string text = passage.preempted ? "preempted" : "blocks";
+      if (!next.frames.empty()) {
+        text += (passage.preempted ? " before " : " at ") +
+                seen_from(location.innermost(), next.innermost()) + caller_of(next);
+      }
+      actions.push_back({fmt::format(" [{}]", text), passage.preempted ? Style::marked : Style::faint});
     }
     return {{{story_.thread_label(thread), style_of(thread)}}, {{place_of(location), Style::faint}}, actions};
   }
@@ -56,12 +60,14 @@ class Narrator {
   }
 
   // A line that is reached from several callers says little without the caller.
+  std::string caller_of(const Location& location) const {
+    auto callers = callers_.find(short_place(location.innermost()));
+    if (location.frames.size() < 2 || callers == callers_.end() || callers->second.size() < 2) return {};
+    return " from " + seen_from(location.frames[0], location.frames[1]);
+  }
+
   std::string place_of(const Location& location) const {
-    std::string place = short_place(location.innermost());
-    auto callers = callers_.find(place);
-    if (location.frames.size() > 1 && callers != callers_.end() && callers->second.size() > 1) {
-      place += " from " + seen_from(location.frames[0], location.frames[1]);
-    }
+    std::string place = short_place(location.innermost()) + caller_of(location);
     const std::string& library = location.innermost().library;
     return library.empty() ? place : fmt::format("{} ({})", place, library);
   }
