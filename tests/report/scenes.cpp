@@ -45,7 +45,16 @@ std::mutex engine_mutex;
 
 }  // namespace
 
+namespace queues {
+void push();
+}
+
 extern "C" {
+
+void library_call() {
+  queues::push();  // calls the library
+  shop::global_client.wire.note();
+}
 
 void nested_calls() {
   shop::Client<int> client;
@@ -91,4 +100,10 @@ void named_thread() {
   std::thread sender([] {});
   sender.join();
 }
+}
+
+#line 3 "/usr/include/queues/queue.h"
+void queues::push() {
+  std::lock_guard lock(engine_mutex);
+  ++shop::global_client.wire.events;
 }

@@ -73,19 +73,21 @@ StackIndex Script::add(const Stack& stack) {
   return place->second;
 }
 
-Findings Script::findings() const {
-  Findings findings{.subject = "./program",
-                    .verdict = Verdict::failed,
-                    .strategy = "auto",
-                    .seed = 7,
-                    .executions = 84,
-                    .steps = 6483,
-                    .seconds = 0.002,
-                    .failure = failure_,
-                    .trace = trace};
+Trace Script::mapped_trace() const {
   std::ostringstream maps;
   maps << std::ifstream("/proc/self/maps").rdbuf();
-  findings.trace->maps = maps.str();
+  Trace mapped = trace;
+  mapped.maps = maps.str();
+  return mapped;
+}
+
+Findings Script::findings() const {
+  Findings findings{.subject = "./program", .verdict = Verdict::failed, .strategy = "auto", .seed = 7};
+  findings.executions = 84;
+  findings.steps = 6483;
+  findings.seconds = 0.002;
+  findings.failure = failure_;
+  findings.trace = mapped_trace();
   return findings;
 }
 

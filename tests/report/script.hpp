@@ -26,7 +26,8 @@ class Script {
   StackIndex here();
   StackIndex add(const Stack& stack);
 
-  // With the memory map as it is now.
+  // Both have the memory map as it is now.
+  Trace mapped_trace() const;
   Findings findings() const;
 
   Trace trace;

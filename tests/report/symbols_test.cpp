@@ -75,10 +75,7 @@ int line_of(const std::string& comment) {
   return number;
 }
 
-std::vector<std::string> object_names(const Script& script) {
-  Findings findings = script.findings();
-  return Story(findings.trace.value()).objects;
-}
+std::vector<std::string> object_names(const Script& script) { return Story(script.mapped_trace()).objects; }
 
 class Symbols : public ::testing::TestWithParam<std::string> {};
 
@@ -86,8 +83,8 @@ INSTANTIATE_TEST_SUITE_P(Builds, Symbols, ::testing::Values("gcc_O0", "gcc_O2", 
                          [](const auto& build) { return build.param; });
 
 TEST_P(Symbols, LookThroughInlinedAndStandardFrames) {
-  Findings findings = Recording(GetParam(), "nested_calls").findings();
-  Story story(findings.trace.value());
+  Trace trace = Recording(GetParam(), "nested_calls").mapped_trace();
+  Story story(trace);
   const Location& location = story.locations[story.trace.events.at(0).stack];
   std::vector<std::pair<std::string, int>> frames;
   for (const SourceFrame& frame : location.frames) {
@@ -100,6 +97,15 @@ TEST_P(Symbols, LookThroughInlinedAndStandardFrames) {
                                   ::testing::Key("nested_calls")));
   EXPECT_EQ(location.callee, "std::lock_guard::lock_guard");
   EXPECT_FALSE(story.lacks_lines);
+}
+
+TEST_P(Symbols, PutALibrarysFrameBesideTheUsers) {
+  Recording recording(GetParam(), "library_call");
+  recording.trace.failing_thread = 0;
+  recording.trace.failing_stack = recording.trace.events.at(0).stack;
+  EXPECT_THAT(Report(recording.findings()).text(false),
+              HasSubstr("    inside queue.h:4 in queues::push (library queues)\n    at scenes.cpp:" +
+                        std::to_string(line_of("calls the library")) + " in library_call\n"));
 }
 
 TEST_P(Symbols, NameLocalsByTheirMemberPaths) {
@@ -127,8 +133,7 @@ TEST_P(Symbols, NameAThreadAfterItsVariable) {
   Recording recording(GetParam(), "named_thread");
   // std::thread allocates its state in the same call that starts the thread.
   recording.trace.threads.push_back({.spawned = recording.blocks.at(0).allocated});
-  Findings findings = recording.findings();
-  EXPECT_THAT(Story(findings.trace.value()).threads, ElementsAre("main", "sender"));
+  EXPECT_THAT(Story(recording.mapped_trace()).threads, ElementsAre("main", "sender"));
 }
 
 TEST(Names, AThreadWithNoVariableIsNamedAfterWhatItRuns) {
@@ -137,8 +142,7 @@ TEST(Names, AThreadWithNoVariableIsNamedAfterWhatItRuns) {
   recording.trace.threads[2].name = "given";
   recording.trace.events.at(0).thread = 1;
   recording.trace.events.at(1).thread = 2;
-  Findings findings = recording.findings();
-  EXPECT_THAT(Story(findings.trace.value()).threads, ElementsAre("main", "globals", "given"));
+  EXPECT_THAT(Story(recording.mapped_trace()).threads, ElementsAre("main", "globals", "given"));
 }
 
 TEST(Names, AGivenNameReplacesTheStartOfThePath) {

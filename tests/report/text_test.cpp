@@ -138,7 +138,7 @@ TEST(Text, AnErrorGivesItsCauseAndTheUsersLine) {
   Script script(FailureKind::crash);
   int calls = __LINE__ + 1;
   script.fail(0);
-  Findings findings{.error = "sigwait is not supported", .trace = script.findings().trace};
+  Findings findings{.error = "sigwait is not supported", .trace = script.mapped_trace()};
   std::string text = text_of(findings);
   EXPECT_THAT(text, StartsWith("plait: Could not test: sigwait is not supported\n"));
   EXPECT_THAT(text, HasSubstr(fmt::format("at text_test.cpp:{}", calls)));

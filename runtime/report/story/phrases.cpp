@@ -120,9 +120,8 @@ std::string thread_list(const Story& story, std::vector<ThreadNumber> threads) {
   while (next < threads.size() && groups.size() < kMostGroups) {
     ThreadNumber first = threads[next];
     ThreadNumber last = first;
-    while (++next < threads.size() && threads[next] == last + 1 &&
-           story.threads[last + 1] == story.threads[first]) {
-      ++last;
+    for (++next; next < threads.size(); ++next, ++last) {
+      if (threads[next] != last + 1 || story.threads[last + 1] != story.threads[first]) break;
     }
     groups.push_back((first == last ? "" : fmt::format("T{}-", first)) + story.thread_label(last));
   }
