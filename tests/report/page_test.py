@@ -50,7 +50,7 @@ class TimelinePage(unittest.TestCase):
         self.assertEqual(self.browser.texts(".doing"), ["joining T1 left", "locks a", "next: locks b"])
         self.assertEqual(self.browser.texts(".lock"), ["holds a"])
         self.browser.press("ArrowDown")
-        self.assertEqual(self.browser.texts(".doing")[1], "waiting for b, held by T2 right")
+        self.assertEqual(self.browser.texts(".doing")[1], "waiting for b (held by T2 right)")
 
     def test_keys_follow_a_thread_and_visit_the_marks(self):
         self.open("assertion")

@@ -25,7 +25,7 @@ TEST(Text, ADeadlockOpensWithItsCycleAndEndsWithTheReplay) {
   std::string text = text_of(lock_cycle());
   EXPECT_THAT(text, StartsWith("plait: Deadlock: 2 threads wait for each other\n"));
   EXPECT_THAT(text, ContainsRegex("T1 left holds a \\(taken at samples.cpp:[0-9]+\\) and wants b"));
-  EXPECT_THAT(text, ContainsRegex("T2 right +waiting for a, held by T1 left"));
+  EXPECT_THAT(text, ContainsRegex("T2 right +holds b; waiting for a \\(held by T1 left\\)"));
   EXPECT_THAT(text, ContainsRegex("locks a \\[preempted before :[0-9]+\\]"));
   EXPECT_THAT(text, HasSubstr("seed 7"));
   EXPECT_THAT(text, EndsWith("Replay: plait run --replay TOKEN -- ./program\n"));

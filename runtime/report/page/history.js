@@ -81,7 +81,7 @@ class History {
       hold.object === object && hold.thread !== thread && hold.from <= position && position < hold.to &&
       !(op === 'lock_shared' && events[hold.from]?.op === 'lock_shared'));
     if (holder) {
-      return { kind: 'blocked', text: `waiting for ${objects[object]}, held by ${threads[holder.thread].label}`, stack };
+      return { kind: 'blocked', text: `waiting for ${objects[object]} (held by ${threads[holder.thread].label})`, stack };
     }
     return { kind: 'ready', text: coming ? `next: ${coming.text}` : 'able to run', stack };
   }

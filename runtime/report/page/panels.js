@@ -47,6 +47,9 @@ class Panels {
       row.classList.toggle('stuck', state.kind === 'blocked' && position === this.history.end);
       return clickable(row, () => this.show(position, number));
     }));
+    const list = byId('threads');
+    const { offsetTop, offsetHeight } = list.children[thread];
+    list.scrollTop = Math.min(offsetTop, Math.max(list.scrollTop, offsetTop + offsetHeight - list.clientHeight));
     byId('source').classList.toggle('failing', position === this.history.end);
     this.showSource(threadName(this.trace, thread), states[thread].stack);
   }

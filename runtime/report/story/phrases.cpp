@@ -93,7 +93,7 @@ std::string describe_blocked(const Story& story, const TracedThread& thread) {
   const TracedObject& object = story.trace.objects[*thread.object];
   const std::string& name = story.objects[*thread.object];
   if (!object.holders.empty()) {
-    return fmt::format("waiting for {}, {} by {}", name,
+    return fmt::format("waiting for {} ({} by {})", name,
                        object.kind == ObjectKind::once ? "being initialised" : "held",
                        thread_list(story, object.holders));
   }

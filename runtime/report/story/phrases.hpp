@@ -30,7 +30,7 @@ std::string thread_list(const Story& story, std::vector<ThreadNumber> threads);
 // "locks buffer.mutex_"
 std::string describe_event(const Story& story, const Event& event);
 
-// At the end of the execution: "waiting for buffer.mutex_, held by T2 put".
+// At the end of the execution: "waiting for buffer.mutex_ (held by T2 put)".
 std::string describe_state(const Story& story, ThreadNumber thread);
 
 // "on the stack of T0 main". Empty for a global.

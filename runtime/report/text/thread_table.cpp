@@ -33,10 +33,9 @@ std::vector<std::string> lines_of(const Story& story, ThreadNumber number,
   bool failed = story.trace.failing_thread == number;
   if (failed && holds.empty()) return {};
   std::string state = failed ? "failing" : describe_state(story, number);
-  for (std::size_t index = 0; index < holds.size(); ++index) {
-    const Hold& hold = *holds[index];
-    state += (index == 0 ? "; holds " : ", ") + story.objects[hold.object];
-  }
+  std::string holding;
+  for (const Hold* hold : holds) holding += (holding.empty() ? "holds " : ", ") + story.objects[hold->object];
+  if (!holding.empty()) state = fmt::format("{}; {}", holding, state);
   std::string stack =
       failed || thread.state == ThreadState::finished ? "" : brief_stack(story.locations[thread.stack]);
   if (stack.empty()) return {state};
