@@ -11,11 +11,7 @@ using dwarf::Entry;
 DebugInfo::DebugInfo(Dwarf* dwarf) {
   Dwarf_CU* unit = nullptr;
   Entry entry;
-  Entry split;
-  std::uint8_t type = 0;
-  while (dwarf_get_units(dwarf, unit, &unit, nullptr, &type, &entry, &split) == 0) {
-    add(units_, type == DW_UT_skeleton && split.addr != nullptr ? split : entry);
-  }
+  while (dwarf_get_units(dwarf, unit, &unit, nullptr, nullptr, &entry, nullptr) == 0) add(units_, entry);
 }
 
 void DebugInfo::add(Ranges& ranges, Entry entry) {
