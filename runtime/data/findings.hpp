@@ -32,6 +32,7 @@ struct Findings {
   std::string strategy;
   std::uint64_t seed = 0;
   std::uint64_t executions = 0;
+  std::uint64_t completed = 0;  // the executions that ran to their end
   std::uint64_t steps = 0;
   std::optional<std::uint64_t> states;
   double seconds = 0;

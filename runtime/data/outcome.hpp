@@ -1,0 +1,42 @@
+// How one execution ended.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "data/failure_kind.hpp"
+#include "data/schedule.hpp"
+
+namespace plait {
+
+enum class Ending : std::uint8_t {
+  completed,
+  cut,        // an endless program reached the step bound
+  abandoned,  // the strategy had no use for the rest
+  failed,
+  error,
+};
+
+struct Outcome {
+  Ending ending = Ending::completed;
+  FailureKind kind = FailureKind::deadlock;
+  std::string message;
+  std::uint64_t signature = 0;  // equal for failures of one kind in one place
+  std::uint64_t steps = 0;
+  std::uint64_t checksum = 0;  // of every step's thread and operation
+  std::uint64_t work = 0;      // roughly in steps, and the same on every machine
+  bool overran = false;        // it passed the step bound and went on under a fair schedule
+  bool folded = false;         // it treated a loop as a spin that was not provably one
+  bool stalled = false;        // the watchdog had to stop a thread
+  bool killed = false;         // a signal took the whole worker down
+  bool opaque = false;         // it called a precompiled library that may synchronise unseen
+  bool offered_spurious = false;
+  bool timed = false;         // some thread waited with a deadline
+  bool weak = false;          // some atomic was weaker than seq_cst
+  bool inspects = false;      // it has an invariant, which sees the order even of steps that commute
+  bool used_kernel = false;   // it keeps state in the kernel
+  bool irreversible = false;  // it changed memory in a way that the fast reset cannot undo
+  Refinements wanted;
+};
+
+}  // namespace plait

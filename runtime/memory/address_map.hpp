@@ -1,0 +1,65 @@
+// A table from addresses to records that last for one execution and never move.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "memory/scratch.hpp"
+
+namespace plait {
+
+template <class Record>
+class AddressMap {
+ public:
+  [[nodiscard]] Record* find(std::uintptr_t key) const { return slot_of(key).record; }
+
+  // The record is made, from the key, on first use.
+  Record& operator[](std::uintptr_t key) {
+    Record* found = find(key);
+    return found != nullptr ? *found : insert(key);
+  }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (std::size_t i = 0; i <= mask_; ++i) {
+      if (slots_[i].record != nullptr) visit(*slots_[i].record);
+    }
+  }
+
+ private:
+  struct Slot {
+    std::uintptr_t key;
+    Record* record;
+  };
+  static constexpr std::size_t kFirstSize = 16;
+
+  [[nodiscard]] Slot& slot_of(std::uintptr_t key) const {
+    for (std::size_t i = (key * 0x9e3779b97f4a7c15) >> 36;; ++i) {
+      Slot& slot = slots_[i & mask_];
+      if (slot.key == key || slot.record == nullptr) [[likely]] {
+        return slot;
+      }
+    }
+  }
+
+  [[gnu::noinline]] Record& insert(std::uintptr_t key) {
+    if (++size_ * 2 > mask_) {
+      const Slot* old = std::exchange(slots_, scratch::make_array<Slot>((mask_ + 1) * 4));
+      const std::size_t old_mask = std::exchange(mask_, (mask_ * 4) + 3);
+      for (std::size_t i = 0; i <= old_mask; ++i) {
+        if (old[i].record != nullptr) slot_of(old[i].key) = old[i];
+      }
+    }
+    auto& record = scratch::make<Record>(key);
+    slot_of(key) = {key, &record};
+    return record;
+  }
+
+  Slot* slots_ = scratch::make_array<Slot>(kFirstSize);
+  std::size_t mask_ = kFirstSize - 1;
+  std::size_t size_ = 0;
+};
+
+}  // namespace plait

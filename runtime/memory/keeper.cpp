@@ -1,0 +1,53 @@
+#include "memory/keeper.hpp"
+
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/hash.hpp"
+
+namespace plait {
+namespace {
+
+// Writes nothing but its own stack. It ends when the worker's end of the socket closes.
+[[noreturn]] void serve(int socket) {
+  Range range;
+  while (recv(socket, &range, sizeof range, MSG_WAITALL) == sizeof range &&
+         write_all(socket, pointer_to(range.begin), range.size())) {
+  }
+  _exit(0);
+}
+
+}  // namespace
+
+Keeper::Keeper() {
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) throw_system_error("socketpair");
+  const Descriptor theirs(ends[0]);
+  socket_ = Descriptor(ends[1]).out_of_the_way();
+  // The bare system call runs no fork handlers, and with no exit signal the program's wait() never sees it.
+  process_ = static_cast<pid_t>(syscall(SYS_clone, 0, nullptr, nullptr, nullptr, nullptr));
+  if (process_ < 0) throw_system_error("cannot fork");
+  if (process_ == 0) {
+    close(socket_.number());
+    serve(theirs.number());
+  }
+}
+
+Keeper::~Keeper() {
+  socket_ = Descriptor();
+  waitpid(process_, nullptr, __WALL);
+}
+
+void Keeper::fetch(Range range, std::byte* destination) const {
+  if (!write_all(socket_.number(), &range, sizeof range)) throw_system_error("cannot reach the saved memory");
+  for (std::size_t done = 0; done < range.size();) {
+    const ssize_t count = TEMP_FAILURE_RETRY(read(socket_.number(), destination + done, range.size() - done));
+    if (count <= 0) throw Error("the process that holds the saved memory has ended");
+    done += count;
+  }
+}
+
+}  // namespace plait

@@ -1,0 +1,73 @@
+#include "memory/modules.hpp"
+
+#include <cstring>
+
+#include "support/hash.hpp"
+
+namespace plait {
+
+std::uintptr_t Module::entry(std::int64_t tag) const {
+  for (const ElfW(Dyn)* next = dynamic; next != nullptr && next->d_tag != DT_NULL; ++next) {
+    if (next->d_tag == tag) return next->d_un.d_val;
+  }
+  return 0;
+}
+
+// The loader relocates some entries in place, and leaves others.
+std::uintptr_t Module::address(std::int64_t tag) const {
+  const std::uintptr_t value = entry(tag);
+  return value != 0 && value < base ? base + value : value;
+}
+
+std::vector<Module::Import> Module::imports() const {
+  const auto* symbols = pointer_to<const ElfW(Sym)>(address(DT_SYMTAB));
+  const auto* names = pointer_to<const char>(address(DT_STRTAB));
+  std::vector<Import> found;
+  for (const auto& [table, size] : {std::pair(DT_JMPREL, DT_PLTRELSZ), std::pair(DT_RELA, DT_RELASZ)}) {
+    const std::span relocations(pointer_to<const ElfW(Rela)>(address(table)),
+                                entry(size) / sizeof(ElfW(Rela)));
+    for (const ElfW(Rela) & relocation : relocations.subspan(table == DT_RELA ? entry(DT_RELACOUNT) : 0)) {
+      const ElfW(Sym)& symbol = symbols[ELF64_R_SYM(relocation.r_info)];
+      if (symbol.st_shndx != SHN_UNDEF || ELF64_ST_TYPE(symbol.st_info) != STT_FUNC) continue;
+      found.push_back({names + symbol.st_name, pointer_to<std::uintptr_t>(base + relocation.r_offset)});
+    }
+  }
+  return found;
+}
+
+bool Module::mentions(std::string_view symbol) const {
+  const std::string_view names(pointer_to<const char>(address(DT_STRTAB)), entry(DT_STRSZ));
+  const std::string wanted = std::string(symbol) + '\0';
+  return !code.contains(address_of(reinterpret_cast<void*>(&loaded_modules))) &&
+         memmem(names.data(), names.size(), wanted.data(), wanted.size()) != nullptr;
+}
+
+std::uint64_t libraries_ever_loaded() {
+  std::uint64_t count = 0;
+  const auto read = [](dl_phdr_info* info, std::size_t /*size*/, void* result) {
+    *static_cast<std::uint64_t*>(result) = info->dlpi_adds;
+    return 1;
+  };
+  dl_iterate_phdr(read, &count);
+  return count;
+}
+
+std::vector<Module> loaded_modules() {
+  std::vector<Module> modules;
+  const auto add = [](dl_phdr_info* info, std::size_t /*size*/, void* list) {
+    const std::string_view path = info->dlpi_name;
+    Module module{std::string(path.substr(path.rfind('/') + 1)), info->dlpi_addr};
+    for (const ElfW(Phdr) & segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
+      const std::uintptr_t begin = info->dlpi_addr + segment.p_vaddr;
+      if (segment.p_type == PT_DYNAMIC) module.dynamic = pointer_to<const ElfW(Dyn)>(begin);
+      if (segment.p_type != PT_LOAD || (segment.p_flags & PF_X) == 0) continue;
+      module.code = {module.code.begin != 0 ? module.code.begin : begin, begin + segment.p_memsz};
+    }
+    static_cast<std::vector<Module>*>(list)->push_back(std::move(module));
+    return 0;
+  };
+  dl_iterate_phdr(add, &modules);
+  return modules;
+}
+
+}  // namespace plait

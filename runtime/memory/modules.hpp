@@ -1,0 +1,41 @@
+// The executable and the libraries that are loaded, and what they import.
+#pragma once
+
+#include <link.h>
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "memory/layout.hpp"
+
+namespace plait {
+
+struct Module {
+  struct Import {
+    std::string_view name;
+    std::uintptr_t* slot;  // holds the function's address
+  };
+
+  std::string name;  // without its directory; empty for the executable
+  std::uintptr_t base = 0;
+  Range code;
+  const ElfW(Dyn) * dynamic = nullptr;
+
+  // The value of an entry in the dynamic section, or 0.
+  [[nodiscard]] std::uintptr_t entry(std::int64_t tag) const;
+  // The same for an entry that is an address.
+  [[nodiscard]] std::uintptr_t address(std::int64_t tag) const;
+  [[nodiscard]] std::vector<Import> imports() const;
+  // Whether it imports or exports the symbol. Plait's own library mentions nothing.
+  [[nodiscard]] bool mentions(std::string_view symbol) const;
+  [[nodiscard]] bool has_hooks() const { return mentions("__tsan_init"); }
+};
+
+// In the loader's order, the executable first.
+std::vector<Module> loaded_modules();
+std::uint64_t libraries_ever_loaded();
+
+}  // namespace plait

@@ -1,0 +1,157 @@
+#include "memory/snapshot.hpp"
+
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "memory/mappings.hpp"
+#include "support/error.hpp"
+
+namespace plait {
+namespace {
+
+// The bits of an entry in /proc/self/pagemap.
+constexpr std::uint64_t kExclusive = std::uint64_t{1} << 56;
+constexpr std::uint64_t kFile = std::uint64_t{1} << 61;
+constexpr std::uint64_t kSwapped = std::uint64_t{1} << 62;
+
+constexpr std::size_t kEntriesPerRead = 4096;
+// A program that overruns its last block writes past the end of the arena.
+constexpr std::size_t kArenaMargin = 16 * kPageSize;
+
+bool is_written(std::uint64_t entry) {
+  return (entry & kSwapped) != 0 || (entry & (kExclusive | kFile)) == kExclusive;
+}
+
+long count_faults() {
+  rusage usage;
+  getrusage(RUSAGE_THREAD, &usage);
+  return usage.ru_minflt + usage.ru_majflt;
+}
+
+std::vector<Range> writable_regions() {
+  std::vector<Range> regions;
+  for (const Mapped& mapped : read_mappings()) {
+    if (mapped.private_writable) regions.push_back(mapped.range);
+  }
+  return without(regions, own_data());
+}
+
+void put_back(const std::vector<Snapshot::Page>& pages) {
+  // The C library's routines beat the compiler's expansion for a size that it knows.
+  std::size_t size = kPageSize;
+  asm("" : "+r"(size));
+  for (const auto [address, pristine] : pages) {
+    if (pristine != nullptr) {
+      std::memcpy(address, pristine, size);
+    } else {
+      std::memset(address, 0, size);
+    }
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<Snapshot> Snapshot::take(const Slots& slots) {
+  Descriptor pagemap = Descriptor(open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC)).out_of_the_way();
+  // Merging pages into a huge one would make them writable with no fault.
+  if (!pagemap || prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0) != 0) return nullptr;
+  auto snapshot = std::make_unique<Snapshot>(slots, std::move(pagemap));
+  if (!snapshot->sees_writes()) return nullptr;
+  return snapshot;
+}
+
+Snapshot::Snapshot(const Slots& slots, Descriptor pagemap)
+    : slots_(slots), pagemap_(std::move(pagemap)), regions_(writable_regions()), entries_(kEntriesPerRead) {}
+
+// Sandboxes and emulators may offer the counter and the file, with nothing true in them.
+bool Snapshot::sees_writes() {
+  alignas(kPageSize) static volatile char probe[kPageSize];
+  const auto seen = [&] {
+    std::uint64_t entry = 0;
+    const auto offset = static_cast<off_t>(address_of(probe) / kPageSize * sizeof entry);
+    return pread(pagemap_.number(), &entry, sizeof entry, offset) == sizeof entry && is_written(entry);
+  };
+  if (seen()) return false;
+  const long before = count_faults();
+  probe[0] = 1;
+  return count_faults() != before && seen();
+}
+
+std::vector<Range> Snapshot::newly_written(Range range) {
+  std::vector<Range> runs;
+  for (std::uintptr_t page = range.begin; page < range.end;) {
+    const std::size_t count = std::min(kEntriesPerRead, (range.end - page) / kPageSize);
+    const auto bytes = static_cast<ssize_t>(count * sizeof(std::uint64_t));
+    const auto offset = static_cast<off_t>(page / kPageSize * sizeof(std::uint64_t));
+    if (TEMP_FAILURE_RETRY(pread(pagemap_.number(), entries_.data(), bytes, offset)) != bytes) {
+      throw_system_error("cannot read /proc/self/pagemap");
+    }
+    for (std::size_t i = 0; i < count; ++i, page += kPageSize) {
+      if (!is_written(entries_[i]) || !known_.insert(page).second) continue;
+      if (runs.empty() || runs.back().end != page) runs.push_back({page, page});
+      runs.back().end += kPageSize;
+    }
+  }
+  return runs;
+}
+
+void Snapshot::scan_process() {
+  for (const Range region : regions_) {
+    for (const Range run : newly_written(region)) {
+      copies_.push_back(std::make_unique_for_overwrite<std::byte[]>(run.size() + 64));
+      std::byte* copy = pointer_to(round_up(address_of(copies_.back().get()), 64));
+      keeper_.fetch(run, copy);
+      for (std::size_t offset = 0; offset < run.size(); offset += kPageSize) {
+        process_pages_.push_back({pointer_to(run.begin + offset), copy + offset});
+      }
+    }
+  }
+}
+
+void Snapshot::scan_slot(std::uint32_t index) {
+  const Slot& slot = slots_[index];
+  const Heap& arena = Slots::arena(index);
+  const std::uintptr_t arena_end = std::min(arena.end() + kArenaMargin, arena.base() + layout::kArenaSize);
+  const Range stack{slot.stack.begin, std::max(slot.stack.end, slot.control.end)};
+  for (const Range region : {stack, whole_pages({arena.base(), arena_end})}) {
+    for (const Range run : newly_written(region)) {
+      for (std::uintptr_t page = run.begin; page < run.end; page += kPageSize) {
+        const bool made = slot.control.contains(page);
+        slot_pages_[index].push_back(
+            {pointer_to(page), made ? &slot.pristine[page - slot.control.begin] : nullptr});
+      }
+    }
+  }
+}
+
+void Snapshot::find_written(std::uint32_t slots_used) {
+  if (count_faults() == faults_) return;
+  slot_pages_.resize(slots_.size());
+  scan_process();
+  for (std::uint32_t slot = 0; slot < slots_used; ++slot) scan_slot(slot);
+  // The scan has faults of its own, in the runtime's memory. It writes no page of the program's.
+  faults_ = count_faults();
+}
+
+std::size_t Snapshot::restore(std::uint32_t slots_used) {
+  find_written(slots_used);
+  put_back(process_pages_);
+  std::size_t pages = process_pages_.size();
+  for (std::uint32_t slot = 0; slot < slots_used; ++slot) {
+    put_back(slot_pages_[slot]);
+    pages += slot_pages_[slot].size();
+  }
+  return pages;
+}
+
+void Snapshot::keep_only(std::uint32_t count) {
+  for (; slot_pages_.size() > count; slot_pages_.pop_back()) {
+    for (const Page page : slot_pages_.back()) known_.erase(address_of(page.address));
+  }
+  faults_ = -1;
+}
+
+}  // namespace plait

@@ -1,0 +1,17 @@
+// Reading and writing whole files.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace plait {
+
+// Both throw Error, naming the file and the cause.
+std::string read_file(const std::string& path);
+void write_file(const std::string& path, std::string_view text);
+
+// Everything that is left to read.
+std::string read_all(int descriptor);
+bool write_all(int descriptor, const void* bytes, std::size_t size);
+
+}  // namespace plait

@@ -1,0 +1,38 @@
+// How a process is started for Plait: with the same addresses every time, and with every call bound at once,
+// since the reset would undo lazy binding in each execution.
+#pragma once
+
+#include <sys/personality.h>
+
+#include <cstdlib>
+
+namespace plait::launch {
+
+// Says what was changed, so that the new process can change it back for the sake of its own children.
+inline constexpr const char* kPrepared = "PLAIT_INTERNAL_PREPARED";
+// Set by `plait run`: how the command itself was called, and what LD_PRELOAD held before.
+inline constexpr const char* kCommand = "PLAIT_INTERNAL_COMMAND";
+inline constexpr const char* kPreload = "PLAIT_INTERNAL_PRELOAD";
+
+// Call before exec. A container may refuse to fix the addresses; replay then rarely notices.
+inline void prepare() {
+  const int persona = personality(0xffffffff);
+  const bool fixed =
+      persona >= 0 && (persona & ADDR_NO_RANDOMIZE) == 0 && personality(persona | ADDR_NO_RANDOMIZE) >= 0;
+  const bool bound = std::getenv("LD_BIND_NOW") == nullptr;
+  const char changes[] = {fixed ? 'f' : '-', bound ? 'b' : '-', '\0'};
+  setenv("LD_BIND_NOW", "1", 0);
+  setenv(kPrepared, changes, 1);
+}
+
+// Returns false if this process was not started that way.
+inline bool undo() {
+  const char* changes = std::getenv(kPrepared);
+  if (changes == nullptr || changes[0] == '\0') return false;
+  if (changes[0] == 'f') personality(personality(0xffffffff) & ~ADDR_NO_RANDOMIZE);
+  if (changes[1] == 'b') unsetenv("LD_BIND_NOW");
+  unsetenv(kPrepared);
+  return true;
+}
+
+}  // namespace plait::launch

@@ -1,0 +1,104 @@
+// Everything that depends on the processor: the thread pointer, frames, and registers in a signal.
+#pragma once
+
+#include <asm/prctl.h>
+#include <sys/auxv.h>
+#include <sys/syscall.h>
+#include <ucontext.h>
+
+#include <cerrno>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+
+#include "support/hash.hpp"
+
+#ifndef __x86_64__
+#error "Plait runs on x86-64 only"
+#endif
+
+// Marks the enclosing function as the outermost frame, where backtraces and exceptions stop.
+#define PLAIT_OUTERMOST_FRAME() asm volatile(".cfi_undefined rip")
+
+namespace plait::processor {
+
+// A function that calls __builtin_unwind_init() saves its caller's registers this far below its frame
+// address.
+inline constexpr std::size_t kSavedRegisterBytes = 40;
+// A leaf function may use this much below the stack pointer.
+inline constexpr std::size_t kRedZone = 128;
+
+// A system call that bypasses the C library and leaves errno alone.
+inline long system_call(long number, long first = 0, long second = 0) {
+  long result = 0;
+  asm volatile("syscall" : "=a"(result) : "a"(number), "D"(first), "S"(second) : "rcx", "r11", "memory");
+  return result;
+}
+
+inline void* thread_pointer() {
+  void* pointer = nullptr;
+  asm volatile("mov %%fs:0, %0" : "=r"(pointer));
+  return pointer;
+}
+
+// Linux allows the instruction from 5.9 on.
+inline bool writes_thread_pointer_itself = false;
+inline void detect_features() { writes_thread_pointer_itself = (getauxval(AT_HWCAP2) & 2) != 0; }
+
+inline void set_thread_pointer(void* pointer) {
+  if (writes_thread_pointer_itself) [[likely]] {
+    asm volatile("wrfsbase %0" : : "r"(pointer) : "memory");
+  } else {
+    system_call(SYS_arch_prctl, ARCH_SET_FS, reinterpret_cast<long>(pointer));
+  }
+}
+
+// The registers of code that a signal interrupted.
+class Interrupted {
+ public:
+  explicit Interrupted(void* context) : registers_(static_cast<ucontext_t*>(context)->uc_mcontext.gregs) {}
+
+  [[nodiscard]] std::uintptr_t pc() const { return registers_[REG_RIP]; }
+  [[nodiscard]] std::uintptr_t sp() const { return registers_[REG_RSP]; }
+
+  // Of all general registers but the program counter and the flags.
+  [[nodiscard]] std::uint64_t hash() const { return hash_bytes(registers_, REG_RIP * sizeof(greg_t)); }
+
+  // The number of the system call that the kernel will restart.
+  [[nodiscard]] std::optional<long> restarting_call() const {
+    // The instruction leaves its return address in rcx.
+    if (static_cast<std::uintptr_t>(registers_[REG_RCX]) != pc() + 2) return std::nullopt;
+    return registers_[REG_RAX];
+  }
+
+  [[nodiscard]] bool call_was_cut_short() const {
+    return static_cast<std::uintptr_t>(registers_[REG_RCX]) == pc() && registers_[REG_RAX] == -EINTR;
+  }
+
+  void repeat_system_call(long number) {
+    registers_[REG_RIP] -= 2;
+    registers_[REG_RAX] = number;
+  }
+
+  // The length of the instruction at pc if it reads the cycle counter, or else 0.
+  [[nodiscard]] int cycle_counter_read() const {
+    const auto* code = pointer_to<const unsigned char>(pc());
+    if (code[0] != 0x0f) return 0;
+    if (code[1] == 0x31) return 2;
+    return code[1] == 0x01 && code[2] == 0xf9 ? 3 : 0;
+  }
+
+  void answer_cycle_counter_read(std::uint64_t cycles) {
+    const int length = cycle_counter_read();
+    registers_[REG_RAX] = static_cast<greg_t>(cycles & 0xffffffff);
+    registers_[REG_RDX] = static_cast<greg_t>(cycles >> 32);
+    if (length == 3) registers_[REG_RCX] = 0;
+    registers_[REG_RIP] += length;
+  }
+
+ private:
+  greg_t* registers_;
+};
+
+}  // namespace plait::processor
