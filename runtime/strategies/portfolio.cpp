@@ -1,0 +1,63 @@
+#include "strategies/portfolio.hpp"
+
+#include <algorithm>
+
+namespace plait {
+namespace {
+
+// What an execution costs besides its steps.
+constexpr double kExecutionWork = 100;
+
+}  // namespace
+
+Portfolio::Portfolio(std::string name, std::vector<Member> members,
+                     std::function<bool(const Proof&)> convinces)
+    : name_(std::move(name)), members_(std::move(members)), convinces_(std::move(convinces)) {}
+
+bool Portfolio::begin() {
+  while (!diverged_at()) {
+    current_ = &*std::ranges::min_element(members_, {}, [](const Member& member) {
+      return std::pair(member.retired, member.head_start > 0 ? -1 : member.used);
+    });
+    if (current_->retired) return false;
+    if (current_->strategy->begin()) return true;
+    current_->retired = true;
+    if (const Proof proof = current_->strategy->proof(); proof.complete && convinces_(proof)) {
+      proof_ = proof;
+      return false;
+    }
+  }
+  return false;
+}
+
+void Portfolio::end(const Scene& scene, const Outcome& outcome) {
+  current_->strategy->end(scene, outcome);
+  // A watcher pays for every thread at every step.
+  const double watching = decider().watches() ? 2 + (scene.thread_count() / 16.0) : 1;
+  const double work = (static_cast<double>(outcome.steps) * watching) + kExecutionWork;
+  if (current_->head_start > 0) {
+    current_->head_start -= work;
+  } else {
+    current_->used += work / current_->weight();
+  }
+}
+
+void Portfolio::forget() {
+  const double most = std::ranges::min_element(members_, {}, [](const Member& member) {
+                        return std::pair(member.retired, member.used);
+                      })->used;
+  for (Member& member : members_) {
+    member.strategy->forget();
+    if (std::exchange(member.retired, false)) member.used = most;
+  }
+}
+
+std::optional<std::uint64_t> Portfolio::diverged_at() const {
+  return current_ != nullptr ? current_->strategy->diverged_at() : std::nullopt;
+}
+
+std::optional<double> Portfolio::progress() const {
+  return members_.front().retired ? std::nullopt : members_.front().strategy->progress();
+}
+
+}  // namespace plait

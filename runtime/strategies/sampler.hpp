@@ -1,0 +1,54 @@
+// What the strategies that draw schedules at random have in common: their luck, and their fairness.
+#pragma once
+
+#include <cstdint>
+
+#include "strategies/strategy.hpp"
+#include "support/random.hpp"
+
+namespace plait {
+
+class Sampler : public Strategy {
+ public:
+  explicit Sampler(std::uint64_t seed) : random_(seed) {}
+
+  bool begin() override;
+  std::uint32_t choose(const Scene& scene, Choice choice, std::uint32_t count) override;
+
+  // From now on: no spurious wakeups, stale reads or early timeouts.
+  virtual void forgo_luck() { lucky_ = false; }
+
+ protected:
+  Random& random() { return random_; }
+  ThreadId any(const ThreadSet& threads) { return threads.at(random_.below(threads.size())); }
+
+  // Whether this execution lets the thread run now; it may not want timeouts to fire early.
+  [[nodiscard]] bool allows(const Scene& scene, ThreadId id) const {
+    return times_out_early_ || !scene.early.contains(id);
+  }
+  ThreadId any_allowed(const Scene& scene) {
+    for (;;) {
+      if (const ThreadId id = any(scene.runnable); allows(scene, id)) return id;
+    }
+  }
+
+  // A strategy that favours some threads must let the others in now and then, or a thread that polls would
+  // starve the one that it waits for.
+  bool should_relent(const Scene& scene) {
+    if (scene.pending(scene.current).op != Op::yield && ++picks_ < slice_) return false;
+    picks_ = 0;
+    return true;
+  }
+
+ private:
+  Random random_;
+  bool lucky_ = true;
+  bool times_out_early_ = true;
+  // One chance in so many. They vary, so that an execution's allowance is not always spent at its start.
+  std::uint64_t spurious_odds_ = 0;
+  std::uint64_t stale_odds_ = 0;
+  std::uint64_t slice_ = 0;
+  std::uint64_t picks_ = 0;
+};
+
+}  // namespace plait

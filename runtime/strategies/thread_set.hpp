@@ -1,0 +1,132 @@
+// Thread ids, and sets of them that last for one execution.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include "memory/layout.hpp"
+#include "memory/scratch.hpp"
+
+namespace plait {
+
+// The slot that a thread lives in. A later thread may get the id of one that has been joined.
+enum class ThreadId : std::uint32_t { first = 0, none = ~0U };
+
+constexpr std::uint32_t index(ThreadId id) { return static_cast<std::uint32_t>(id); }
+
+// Up to 64 threads fit in a word. Larger sets grow into scratch memory.
+class ThreadSet {
+ public:
+  ThreadSet() = default;
+  ThreadSet(const ThreadSet&) = delete;
+  ThreadSet& operator=(const ThreadSet&) = delete;
+  ~ThreadSet() = default;
+
+  void add(ThreadId id) { word_for(id) |= bit(id); }
+  void remove(ThreadId id) { word_for(id) &= ~bit(id); }
+  [[nodiscard]] bool contains(ThreadId id) const { return (word(index(id) / 64) & bit(id)) != 0; }
+
+  void add_all(const ThreadSet& other) {
+    low_ |= other.low_;
+    if (other.high_ != nullptr) [[unlikely]] {
+      add_high(other);
+    }
+  }
+
+  void remove_all(const ThreadSet& other) {
+    low_ &= ~other.low_;
+    if (other.high_ != nullptr && high_ != nullptr) [[unlikely]] {
+      remove_high(other);
+    }
+  }
+
+  [[nodiscard]] bool is_small() const { return high_ == nullptr; }
+  // The members with ids below 64.
+  [[nodiscard]] std::uint64_t low_bits() const { return low_; }
+
+  [[nodiscard]] bool empty() const { return low_ == 0 && (is_small() || next_from(64) == ThreadId::none); }
+
+  [[nodiscard]] std::uint32_t size() const {
+    if (is_small() && low_ < 256) [[likely]] {
+      return kByte[low_][8];
+    }
+    return count_all();
+  }
+
+  // The member that has `rank` members before it.
+  [[nodiscard]] ThreadId at(std::uint32_t rank) const {
+    if (is_small() && low_ < 256) [[likely]] {
+      return ThreadId{kByte[low_][rank]};
+    }
+    return search(rank);
+  }
+
+  // The first member whose id is at least `start`.
+  [[nodiscard]] ThreadId next_from(std::uint32_t start) const {
+    std::uint64_t mask = ~std::uint64_t{0} << (start % 64);
+    for (std::uint32_t i = start / 64; i < words(); ++i, mask = ~std::uint64_t{0}) {
+      if (const std::uint64_t bits = word(i) & mask) return ThreadId{(i * 64) + std::countr_zero(bits)};
+    }
+    return ThreadId::none;
+  }
+
+  class Iterator {
+   public:
+    Iterator(const ThreadSet& set, ThreadId id) : set_(&set), id_(id) {}
+    ThreadId operator*() const { return id_; }
+    void operator++() { id_ = set_->next_from(index(id_) + 1); }
+    bool operator==(ThreadId end) const { return id_ == end; }
+
+   private:
+    const ThreadSet* set_;
+    ThreadId id_;
+  };
+  [[nodiscard]] Iterator begin() const { return {*this, next_from(0)}; }
+  [[nodiscard]] static ThreadId end() { return ThreadId::none; }
+
+ private:
+  struct High {
+    std::uint32_t words = 1;
+    std::uint64_t bits[kMaxThreads / 64] = {};  // bits[0] is unused
+  };
+
+  // For each byte: the positions of its bits, and then their count.
+  static constexpr auto kByte = [] {
+    std::array<std::array<std::uint8_t, 9>, 256> table{};
+    for (unsigned byte = 0; byte < 256; ++byte) {
+      for (std::uint8_t position = 0; position < 8; ++position) {
+        if ((byte >> position & 1) != 0) table[byte][table[byte][8]++] = position;
+      }
+    }
+    return table;
+  }();
+
+  static std::uint64_t bit(ThreadId id) { return std::uint64_t{1} << (index(id) % 64); }
+  [[nodiscard]] std::uint32_t words() const { return is_small() ? 1 : high_->words; }
+  [[nodiscard]] std::uint64_t word(std::uint32_t i) const {
+    if (i == 0) [[likely]] {
+      return low_;
+    }
+    return i < words() ? high_->bits[i] : 0;
+  }
+
+  std::uint64_t& word_for(ThreadId id) {
+    if (index(id) < 64) [[likely]] {
+      return low_;
+    }
+    return grow((index(id) / 64) + 1).bits[index(id) / 64];
+  }
+
+  High& grow(std::uint32_t words);
+  void add_high(const ThreadSet& other);
+  void remove_high(const ThreadSet& other);
+  [[nodiscard]] std::uint32_t count_all() const;
+  [[nodiscard]] ThreadId search(std::uint32_t rank) const;
+
+  std::uint64_t low_ = 0;
+  High* high_ = nullptr;
+};
+
+}  // namespace plait
