@@ -19,8 +19,16 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     $<$<BOOL:${PLAIT_WARNINGS_AS_ERRORS}>:-Werror>)
 
+# The compiler calls Plait's functions in place of ThreadSanitizer's. Link-time optimisation would drop the calls.
+set(PLAIT_GCC_HOOKS -fsanitize=thread -fno-lto -DPLAIT_HOOKS -Wno-tsan --param=tsan-instrument-func-entry-exit=0)
+set(PLAIT_CLANG_HOOKS -fsanitize=thread -fno-lto -DPLAIT_HOOKS -fno-sanitize-thread-func-entry-exit)
+
 add_subdirectory(runtime)
+add_subdirectory(tools/command)
+include(tools/cmake/plaitHooks.cmake)
+include(tools/cmake/install.cmake)
 
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()

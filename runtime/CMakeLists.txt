@@ -1,11 +1,60 @@
 find_package(fmt 9 REQUIRED)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
+
+# The runtime is optimised whatever the build around it asks for, and never instrumented.
+string(REGEX REPLACE "-fsanitize[^ ]*|--coverage|-fprofile[^ ]*|-ftest-coverage|-stdlib=[^ ]*" "" CMAKE_CXX_FLAGS "${CMAKE_CXX_FLAGS}")
+add_compile_options(-O2 -fno-sanitize=all -fno-lto -U_GLIBCXX_DEBUG -U_FORTIFY_SOURCE -fno-plt -march=x86-64-v2)
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 # What every layer of the runtime is compiled with.
 add_library(plait_layer INTERFACE)
 target_include_directories(plait_layer INTERFACE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(plait_layer INTERFACE fmt::fmt-header-only)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_CXX_VISIBILITY_PRESET hidden)
-set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 add_subdirectory(report)
+
+# The parts that need no execution. The command and the unit tests use them too.
+file(GLOB base_sources CONFIGURE_DEPENDS support/*.cpp options/*.cpp strategies/*.cpp)
+add_library(plait_base STATIC ${base_sources} controller/token.cpp)
+target_link_libraries(plait_base PUBLIC plait_layer)
+
+file(GLOB sources CONFIGURE_DEPENDS controller/*.cpp detectors/*.cpp execution/*.cpp frontends/*.cpp memory/*.cpp
+     model/*.cpp shims/*.cpp)
+list(FILTER sources EXCLUDE REGEX "controller/token\\.cpp$")
+add_library(plait_runtime SHARED ${sources})
+add_library(plait::runtime ALIAS plait_runtime)
+set_target_properties(plait_runtime PROPERTIES OUTPUT_NAME plait EXPORT_NAME runtime SOVERSION 0
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+target_include_directories(plait_runtime INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(plait_runtime INTERFACE cxx_std_17)
+target_compile_definitions(plait_runtime PRIVATE BOOST_DISABLE_ASSERTS)
+target_link_libraries(plait_runtime PRIVATE plait_base plait_report Boost::context
+                      -Wl,--push-state,--no-as-needed -latomic -Wl,--pop-state)
+# A private C++ library, bound inside, keeps the program's own operator new and templates out of the runtime.
+target_link_options(plait_runtime PRIVATE -static-libstdc++
+                    "LINKER:--exclude-libs,ALL,-Bsymbolic,-z,now,-z,defs,-z,nodelete,--gc-sections"
+                    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map"
+                    # That library has its own std::random_device, and the shim comes first.
+                    "LINKER:--allow-multiple-definition")
+
+# The runtime with the compiler's hooks, which is what tests link.
+add_library(plait_hooked INTERFACE)
+add_library(plait::plait ALIAS plait_hooked)
+set_target_properties(plait_hooked PROPERTIES EXPORT_NAME plait)
+target_link_libraries(plait_hooked INTERFACE plait_runtime)
+target_compile_options(plait_hooked INTERFACE
+  "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:${PLAIT_GCC_HOOKS}>" "$<$<COMPILE_LANG_AND_ID:C,GNU>:${PLAIT_GCC_HOOKS}>"
+  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:${PLAIT_CLANG_HOOKS}>" "$<$<COMPILE_LANG_AND_ID:C,Clang>:${PLAIT_CLANG_HOOKS}>")
+
+# The same with whichever GoogleTest the project has, or else the system's.
+if(NOT TARGET GTest::gtest)
+  find_package(GTest CONFIG QUIET)
+endif()
+add_library(plait_gtest INTERFACE)
+add_library(plait::gtest ALIAS plait_gtest)
+set_target_properties(plait_gtest PROPERTIES EXPORT_NAME gtest)
+target_link_libraries(plait_gtest INTERFACE plait_hooked GTest::gtest)

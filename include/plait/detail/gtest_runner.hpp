@@ -1,0 +1,102 @@
+// Runs a test body under Plait and hands the result to GoogleTest.
+#pragma once
+
+#include <gtest/gtest-spi.h>
+#include <gtest/gtest.h>
+
+#include <cstdio>
+#include <plait/plait.hpp>
+#include <string>
+
+namespace testing {
+class Mock;
+}
+
+namespace plait::detail {
+
+inline constexpr const char* kSkipLabel = "skipped";
+
+// Inside an execution, a GoogleTest failure on any thread ends it.
+class Interceptor : public ::testing::ScopedFakeTestPartResultReporter {
+ public:
+  Interceptor() : ScopedFakeTestPartResultReporter(INTERCEPT_ALL_THREADS, nullptr) {}
+
+  // Like all memory, this is put back after each execution.
+  static inline bool skipped = false;
+
+  void ReportTestPartResult(const ::testing::TestPartResult& result) override {
+    if (result.failed()) {
+      fail("assertion", result.message(), result.file_name() != nullptr ? result.file_name() : "",
+           result.line_number());
+    }
+    if (result.skipped() && !skipped) {
+      skipped = true;
+      ::plait::observe(kSkipLabel, result.message());
+    }
+  }
+};
+
+// Stands in for a fixture in GoogleTest's own process.
+template <class Test, class Base = ::testing::Test>
+struct FixtureShell : Base {
+  static void SetUpTestSuite() { Test::SetUpTestSuite(); }
+  static void TearDownTestSuite() { Test::TearDownTestSuite(); }
+};
+
+template <class Test>
+using ParameterShell = FixtureShell<Test, ::testing::TestWithParam<typename Test::ParamType>>;
+
+struct FixtureAccess : ::testing::Test {
+  static void set_up(Test& test) { (test.*&FixtureAccess::SetUp)(); }
+  static void tear_down(Test& test) { (test.*&FixtureAccess::TearDown)(); }
+};
+
+template <class Test>
+void run_fixture() {
+  // On the heap as in GoogleTest, since a fixture may be larger than a stack.
+  const auto test = std::make_unique<Test>();
+  if (Interceptor::skipped) return;
+  FixtureAccess::set_up(*test);
+  if (!Interceptor::skipped) test->TestBody();
+  FixtureAccess::tear_down(*test);
+}
+
+template <class Test, class Mock = std::conditional_t<true, ::testing::Mock, Test>>
+auto use_mocks(int /*preferred*/) -> decltype(void(sizeof(Mock))) {
+  Mock::VerifyAndClear(&Interceptor::skipped);
+}
+
+template <class Test>
+void use_mocks(long /*without gMock*/) {}
+
+template <class Test>
+void use_framework(void* /*unused*/) {
+  SCOPED_TRACE("");
+  use_mocks<Test>(0);
+}
+
+inline void run_test(const Options& options, void (*body)(), void (*framework)(void*), void (*hooks_canary)(),
+                     const char* file, int line) {
+  const ::testing::TestInfo& info = *::testing::UnitTest::GetInstance()->current_test_info();
+  const std::string test = std::string(info.test_suite_name()) + "." + info.name();
+  const Result result = [&] {
+    const Interceptor interceptor;
+    const Call call{[](void* function) { (*static_cast<void (**)()>(function))(); },
+                    static_cast<void*>(&body)};
+    return run({options, call, test, {framework, nullptr}, hooks_canary});
+  }();
+  ::testing::Test::RecordProperty("plait_executions", std::to_string(result.executions));
+  if (!result.token.empty()) ::testing::Test::RecordProperty("plait_replay", result.token);
+  if (!result.ok()) {
+    ADD_FAILURE_AT(file, line) << result.report;
+    return;
+  }
+  if (const auto skips = result.observations.find(kSkipLabel); skips != result.observations.end()) {
+    std::uint64_t count = 0;
+    for (const auto& reason : skips->second) count += reason.second;
+    if (count >= result.completed) GTEST_SKIP() << skips->second.begin()->first;
+  }
+  std::fputs(result.report.c_str(), stdout);
+}
+
+}  // namespace plait::detail

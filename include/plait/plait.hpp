@@ -1,0 +1,145 @@
+// Plait's interface. It needs no test framework; <plait/gtest.hpp> adds GoogleTest.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <plait/detail/runtime.hpp>
+#include <plait/options.hpp>
+#include <plait/verdict.hpp>
+#include <string>
+#include <type_traits>
+
+namespace plait {
+
+struct Result {
+  Verdict verdict = Verdict::error;
+  std::uint64_t executions = 0;
+  std::uint64_t completed = 0;  // the executions that ran to the end of the body
+  std::uint64_t steps = 0;
+  std::uint64_t states = 0;
+  double seconds = 0;
+  std::string kind;    // of the failure, such as "deadlock"
+  std::string token;   // replays the failure
+  std::string report;  // for people
+  std::string json;    // for programs
+  // For each label of observe(), how often each value was seen.
+  std::map<std::string, std::map<std::string, std::uint64_t>> observations;
+
+  [[nodiscard]] bool ok() const { return verdict == Verdict::passed || verdict == Verdict::verified; }
+};
+
+namespace detail {
+
+inline Result run(const Request& request) {
+  Result result;
+  const Receiver receiver{
+      &result,
+      [](void* object, const Summary& summary) {
+        Result& target = *static_cast<Result*>(object);
+        target.verdict = summary.verdict;
+        target.executions = summary.executions;
+        target.completed = summary.completed;
+        target.steps = summary.steps;
+        target.states = summary.states;
+        target.seconds = summary.seconds;
+        target.kind.assign(summary.kind.data, summary.kind.size);
+        target.token.assign(summary.token.data, summary.token.size);
+        target.report.assign(summary.report.data, summary.report.size);
+        target.json.assign(summary.json.data, summary.json.size);
+      },
+      [](void* object, Text label, Text value, std::uint64_t count) {
+        static_cast<Result*>(object)->observations[{label.data, label.size}][{value.data, value.size}] =
+            count;
+      }};
+  explore(request, receiver);
+  return result;
+}
+
+// Keeps a user's function registered with the execution for as long as it lives.
+template <class Function>
+class [[nodiscard]] Inspector {
+ public:
+  Inspector(const char* name, Function function) : function_(static_cast<Function&&>(function)) {
+    add_invariant(
+        name, [](void* self) { return static_cast<bool>(static_cast<Inspector*>(self)->function_()); }, this);
+  }
+
+  explicit Inspector(Function function) : function_(static_cast<Function&&>(function)) {
+    set_view(
+        [](void* self) {
+          const auto value = static_cast<Inspector*>(self)->function_();
+          static_assert(std::has_unique_object_representations_v<decltype(value)> &&
+                            !std::is_pointer_v<decltype(value)>,
+                        "a view returns an integer, or an array or struct of them with no padding");
+          return hash(&value, sizeof value);
+        },
+        this);
+  }
+
+  Inspector(const Inspector&) = delete;
+  Inspector& operator=(const Inspector&) = delete;
+  ~Inspector() { end_inspection(this); }
+
+ private:
+  Function function_;
+};
+
+template <class T, class = void>
+inline constexpr bool kIsThread = false;
+template <class T>
+inline constexpr bool kIsThread<T, std::void_t<decltype(std::declval<T&>().joinable())>> = true;
+
+}  // namespace detail
+
+// Runs `body` again and again under different schedules, each time from the memory that the process has
+// now. What the body writes is undone, so use observe() to bring values out.
+template <class Body>
+[[nodiscard]] Result explore(const Options& options, Body body) {
+  return detail::run(
+      {options, {[](void* object) { (*static_cast<Body*>(object))(); }, &body}, {}, {}, PLAIT_CANARY_});
+}
+
+// A number below `count`, decided like the schedule. Outside an execution it is 0.
+template <class Count>
+Count choose(Count count) {
+  return static_cast<Count>(detail::choose(count > 0 ? static_cast<std::uint32_t>(count) : 0));
+}
+
+// Names an object, and all that it contains, or a std::thread, in reports.
+template <class Object>
+void name(Object& object, Text text) {
+  if constexpr (detail::kIsThread<Object>) {
+    detail::name_thread(object.native_handle(), text);
+  } else {
+    detail::name(__builtin_addressof(object), sizeof object, text);
+  }
+}
+
+// Counts the value, made of the numbers and strings given, under `label` in the result.
+template <class... Parts>
+void observe(Text label, const Parts&... parts) {
+  const detail::Value values[] = {parts...};
+  detail::observe(label, values, sizeof...(parts));
+}
+
+// Puts the numbers and strings given into the story of a failure. While exploring they are not formatted.
+template <class... Parts>
+void note(const Parts&... parts) {
+  const detail::Value values[] = {parts...};
+  detail::note(values, sizeof...(parts));
+}
+
+// While the result lives, `holds` must return true at every scheduling point.
+template <class Function>
+[[nodiscard]] detail::Inspector<Function> invariant(const char* text, Function holds) {
+  return {text, static_cast<Function&&>(holds)};
+}
+
+// While the result lives, the `states` strategy takes two states as one if `describe` returns the same for
+// both and their threads are at the same places.
+template <class Function>
+[[nodiscard]] detail::Inspector<Function> view(Function describe) {
+  return detail::Inspector<Function>(static_cast<Function&&>(describe));
+}
+
+}  // namespace plait

@@ -1,0 +1,52 @@
+#include "controller/host.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <filesystem>
+
+#include "memory/modules.hpp"
+#include "options/table.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace plait {
+
+std::vector<std::string> process_arguments() {
+  const std::string text = read_file("/proc/self/cmdline");
+  std::vector<std::string> arguments;
+  for (std::size_t at = 0; at < text.size(); at += arguments.back().size() + 1)
+    arguments.emplace_back(&text[at]);
+  return arguments;
+}
+
+void survey_process(Program& program, const Options& /*options*/) {
+  for (const Module& module : loaded_modules()) {
+    if (module.name.starts_with("libtsan.") || module.name.starts_with("libclang_rt.tsan")) {
+      throw Error(
+          "This program is linked with ThreadSanitizer, whose hooks Plait needs for itself. Build it with "
+          "`plait c++` or plait::plait, and without -fsanitize=thread.");
+    }
+    program.hooks |= module.has_hooks();
+  }
+  program.host_thread = gettid();
+  program.lost_threads = read_file("/proc/self/status").find("Threads:\t1\n") == std::string::npos;
+}
+
+bool wants_colour(int descriptor) {
+  const char* refusal = std::getenv("NO_COLOR");
+  const char* terminal = std::getenv("TERM");
+  return isatty(descriptor) != 0 && (refusal == nullptr || *refusal == '\0') &&
+         (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
+void end_as_interrupted() {
+  std::fflush(nullptr);
+  std::signal(SIGINT, SIG_DFL);
+  std::raise(SIGINT);
+  _exit(128 + SIGINT);
+}
+
+}  // namespace plait

@@ -1,0 +1,25 @@
+// The process that asks for a search: how it was started, and what it holds.
+#pragma once
+
+#include <plait/options.hpp>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "data/findings.hpp"
+#include "execution/stage.hpp"
+
+namespace plait {
+
+// As the process was started.
+std::vector<std::string> process_arguments();
+
+// Fills in all that follows from the process as it is now. Throws Error if Plait cannot work in it.
+void survey_process(Program& program, const Options& options);
+
+bool wants_colour(int descriptor);
+
+// Ends the process as Ctrl-C would have.
+[[noreturn]] void end_as_interrupted();
+
+}  // namespace plait

@@ -1,0 +1,226 @@
+#include "controller/investigation.hpp"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <cmath>
+#include <filesystem>
+
+#include "controller/rerun.hpp"
+#include "controller/shrinker.hpp"
+#include "controller/supervisor.hpp"
+#include "options/table.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace plait {
+namespace {
+
+constexpr std::uint64_t kMostTracedSteps = 20'000;
+// A livelock's last steps are all alike.
+constexpr std::uint64_t kTracedLivelockSteps = 200;
+// A longer token goes into a file, and the command names that.
+constexpr std::size_t kLongestPastedToken = 2000;
+
+Rules rules_of(const Options& options) {
+  Rules rules;
+  rules.seed = options.seed;
+  rules.endless = options.endless;
+  rules.max_steps = options.max_steps != 0 ? options.max_steps : options.endless ? 10'000 : 1'000'000;
+  rules.spurious = options.spurious;
+  rules.time_skip = options.time_skip < 4e9 ? std::llround(options.time_skip * 1e9) : ~std::uint64_t{0};
+  rules.processors = options.processors;
+  rules.stale_reads = view_of(options.memory_model) == "sc" ? 0 : options.stale_reads;
+  const std::string_view races = view_of(options.races);
+  rules.races = races == "report" ? Races::report : races == "explore" ? Races::explore : Races::ignore;
+  rules.leaks = options.leaks;
+  return rules;
+}
+
+std::uint64_t first_traced_step(FailureKind kind, std::uint64_t steps) {
+  if (steps <= kMostTracedSteps) return 0;
+  return steps - (kind == FailureKind::livelock ? kTracedLivelockSteps : kMostTracedSteps);
+}
+
+[[noreturn]] void reject_divergence(std::optional<std::uint64_t> step, std::string_view what) {
+  throw Error(
+      fmt::format("Two runs of one schedule differ{}{}. The program depends on something that Plait does not "
+                  "control, such "
+                  "as a file, the network, its process id or uninitialised memory.",
+                  step ? fmt::format(", first at step {}", *step) : "", what));
+}
+
+class Investigation {
+ public:
+  Investigation(const Case& subject, Findings& findings)
+      : case_(subject), options_(subject.options), findings_(findings) {}
+
+  void run() {
+    if (options_.replay.size != 0) {
+      replay(load_token(view_of(options_.replay)));
+      return;
+    }
+    std::optional<Token> nearby;
+    if (options_.regression.size != 0) {
+      Token token = load_token(view_of(options_.regression));
+      const Rerun again = rerun(plan_for(token));
+      ++findings_.executions;
+      if (fits(again) && is_bad(again.outcome)) {
+        conclude({token.schedule, again.outcome, "regression"}, again, again.outcome.steps);
+        return;
+      }
+      if (!fits(again)) {
+        findings_.notes.emplace_back(
+            "The pinned token no longer fits the program, so Plait searched near it first.");
+        nearby = std::move(token);
+      }
+    }
+    search(nearby ? &*nearby : nullptr);
+  }
+
+ private:
+  static bool is_bad(const Outcome& outcome) {
+    return outcome.ending == Ending::failed || outcome.ending == Ending::error;
+  }
+  static bool fits(const Rerun& again) { return !again.diverged_at && again.passed_landmark; }
+
+  [[nodiscard]] RerunPlan plan_for(const Token& token) const {
+    return {case_.program, token.schedule, false, token.landmark, first_traced_step(token.kind, token.steps)};
+  }
+
+  void replay(const Token& token) {
+    findings_.strategy = "replay";
+    findings_.seed = token.schedule.rules.seed;
+    RerunPlan plan = plan_for(token);
+    plan.debugged = replays_in_place(options_);
+    plan.break_at_failure = view_of(options_.break_at) == "failure";
+    plan.break_at = std::strtoull(std::string(view_of(options_.break_at)).c_str(), nullptr, 10);
+    const Rerun again = rerun(plan);
+    findings_.executions = 1;
+    findings_.steps = again.outcome.steps;
+    findings_.observations = again.observations;
+    if (!fits(again) && again.outcome.ending != Ending::error) {
+      throw Error(
+          fmt::format("The token does not fit this program{}. The code, its arguments or the way that it "
+                      "was compiled has changed; search again, or give the token as `regression`.",
+                      again.diverged_at ? fmt::format(" from step {} on", *again.diverged_at) : ""));
+    }
+    if (is_bad(again.outcome)) {
+      conclude({token.schedule, again.outcome, "replay"}, again, again.outcome.steps);
+      return;
+    }
+    findings_.verdict = Verdict::passed;
+    findings_.completed = 1;
+    findings_.notes.push_back(
+        fmt::format("The schedule fits the program, and no longer ends in its {}.", name_of(token.kind)));
+  }
+
+  void search(const Token* nearby) {
+    SearchPlan plan{case_.program, options_, rules_of(options_),
+                    view_of(options_.reset) == "fork" ? Reset::fork : Reset::fast};
+    plan.nearby = nearby;
+    if (nearby != nullptr)
+      plan.rules.refinements.before_releases = nearby->schedule.rules.refinements.before_releases;
+    const auto start = std::chrono::steady_clock::now();
+    SearchResult result = supervise(plan, case_.subject);
+    findings_.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    findings_.executions += result.executions;
+    findings_.completed = result.completed;
+    findings_.steps = result.steps;
+    findings_.states = result.states;
+    findings_.observations = std::move(result.observations);
+    std::ranges::move(result.notes, std::back_inserter(findings_.notes));
+    if (result.found) {
+      explain(*result.found, result.found->outcome.irreversible ? Reset::fork : result.reset);
+      return;
+    }
+    if (result.diverged_at) reject_divergence(result.diverged_at, "");
+    // The last execution has the most resets behind it. It must be what a fresh process makes of its
+    // schedule.
+    if (result.last && result.executions > 1 && !was_interrupted()) {
+      const Rerun again = rerun({case_.program, result.last->schedule});
+      if (!matches(again, result.last->outcome))
+        reject_divergence(again.diverged_at.value_or(again.outcome.steps), "");
+    }
+    findings_.verdict = result.verified ? Verdict::verified : Verdict::passed;
+    findings_.bounds = std::move(result.bounds);
+  }
+
+  [[nodiscard]] Rerun trace(const Sample& sample) const {
+    return rerun({case_.program, sample.schedule, true, 0,
+                  first_traced_step(sample.outcome.kind, sample.outcome.steps)});
+  }
+
+  void explain(const Sample& found, Reset reset) {
+    const Outcome& outcome = found.outcome;
+    if (options_.shrink && outcome.ending == Ending::failed && !outcome.stalled && !outcome.killed) {
+      const Sample shrunk = shrink(case_.program, found, reset);
+      if (const Rerun again = trace(shrunk); matches(again, shrunk.outcome)) {
+        conclude(shrunk, again, outcome.steps);
+        return;
+      }
+    }
+    const Rerun again = trace(found);
+    if (matches(again, outcome)) {
+      conclude(found, again, outcome.steps);
+    } else if (outcome.ending == Ending::error) {
+      throw Error(outcome.message);
+    } else {
+      reject_divergence(again.diverged_at.value_or(std::min(again.outcome.steps, outcome.steps)),
+                        fmt::format(", and only one of them failed ({}{}{})", name_of(outcome.kind),
+                                    outcome.message.empty() ? "" : ": ", outcome.message));
+    }
+  }
+
+  void conclude(const Sample& sample, const Rerun& again, std::uint64_t original_steps) {
+    const Outcome& outcome = again.outcome;
+    findings_.trace = again.trace;
+    if (outcome.ending == Ending::error) throw Error(outcome.message);
+    const std::string token =
+        encode({sample.schedule, outcome.kind, outcome.steps, landmark_of(outcome.checksum), case_.search});
+    findings_.verdict = Verdict::failed;
+    findings_.failure = {
+        outcome.kind,    outcome.message, token,         case_.replay_command(pasteable(token)),
+        sample.strategy, outcome.steps,   original_steps};
+  }
+
+  static std::string pasteable(const std::string& token) {
+    if (token.size() <= kLongestPastedToken) return token;
+    std::error_code ignored;
+    std::string path = std::filesystem::temp_directory_path(ignored) / "plait-XXXXXX.token";
+    const Descriptor file(mkostemps(path.data(), 6, O_CLOEXEC));
+    return file && write_all(file.number(), token.data(), token.size()) ? path : token;
+  }
+
+  const Case& case_;
+  const Options& options_;
+  Findings& findings_;
+};
+
+}  // namespace
+
+bool replays_in_place(const Options& options) {
+  if (options.replay.size == 0) return false;
+  return options.break_at.size != 0 ||
+         read_file("/proc/self/status").find("TracerPid:\t0\n") == std::string::npos;
+}
+
+Findings investigate(const Case& subject) {
+  Findings findings;
+  findings.subject = subject.subject;
+  findings.strategy = view_of(subject.options.strategy);
+  findings.seed = subject.options.seed;
+  findings.hooks = subject.program.hooks;
+  const auto start = std::chrono::steady_clock::now();
+  try {
+    Investigation(subject, findings).run();
+  } catch (const Error& error) {
+    findings.verdict = Verdict::error;
+    findings.error = error.what();
+  }
+  if (findings.seconds == 0)
+    findings.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return findings;
+}
+
+}  // namespace plait

@@ -1,0 +1,164 @@
+#include "controller/search.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "controller/strategies.hpp"
+#include "options/table.hpp"
+#include "strategies/nearby.hpp"
+
+namespace plait {
+namespace {
+
+// The default budget: about a second's work, but a slow program still gets some executions.
+constexpr std::uint64_t kDefaultWork = 40'000'000;
+constexpr std::uint64_t kFewestExecutions = 100;
+constexpr std::uint64_t kNearbyExecutions = 2000;
+
+class Search {
+ public:
+  Search(const SearchPlan& plan, Channel& channel, SearchResult& result)
+      : plan_(plan),
+        channel_(channel),
+        result_(result),
+        runner_(*new Runner(plan.program, plan.rules, channel, plan.reset)) {
+    runner_.stage().observations = &result.observations;
+  }
+
+  void run() {
+    if (plan_.nearby != nullptr && !run_nearby()) return;
+    const auto strategy = make_strategy(plan_.options, plan_.worker,
+                                        [this] { return caveats_.sees_everything(plan_.program); });
+    bool exhausted = false;
+    // A proof may come with the very last execution that the budget allows.
+    while (!channel_.journal.stop_requested() && !(exhausted = !strategy->begin()) && has_budget()) {
+      if (!execute(*strategy)) return;
+    }
+    result_.diverged_at = strategy->diverged_at();
+    const Proof proof = strategy->proof();
+    result_.verified =
+        exhausted && proof.complete && !caveats_.overran() && !channel_.journal.stop_requested();
+    if (result_.verified) {
+      result_.bounds = proof.bounds;
+      std::ranges::copy(caveats_.bounds(plan_.program, result_.rules), std::back_inserter(result_.bounds));
+    }
+    if (const std::optional<double> progress = strategy->progress();
+        progress && !exhausted && strategy->name() == "dfs") {
+      result_.notes.push_back(
+          fmt::format("The search covered roughly {:.2g}% of the schedules.", 100 * *progress));
+    }
+    if (result_.executions > 0 && runner_.stage().outcome.ending != Ending::abandoned)
+      result_.last = sample(*strategy);
+  }
+
+ private:
+  [[nodiscard]] bool has_budget() const {
+    const Options& options = plan_.options;
+    if (options.executions != 0) return result_.executions < options.executions;
+    return options.time != 0 || work_ < kDefaultWork || result_.executions < kFewestExecutions;
+  }
+
+  bool run_nearby() {
+    const auto nearby = std::make_unique<Nearby>(plan_.options.seed, plan_.nearby->schedule.decisions);
+    for (std::uint64_t i = 0; i < kNearbyExecutions && work_ < kDefaultWork / 4 && has_budget(); ++i) {
+      nearby->begin();
+      if (!execute(*nearby)) return false;
+    }
+    return true;
+  }
+
+  Sample sample(Strategy& strategy) {
+    return {{runner_.stage().rules, channel_.journal.decisions()},
+            runner_.stage().outcome,
+            std::string(strategy.decider().name())};
+  }
+
+  // Returns whether the search goes on.
+  bool execute(Strategy& strategy) {
+    runner_.stage().rules.refinements = result_.rules.refinements;
+    channel_.executions.store(++result_.executions, std::memory_order_relaxed);
+    const Outcome& outcome = runner_.run(strategy);
+    result_.steps += outcome.steps;
+    result_.completed += outcome.ending == Ending::completed ? 1 : 0;
+    channel_.steps.store(result_.steps, std::memory_order_relaxed);
+    if (result_.executions % 1024 == 0) channel_.progress = strategy.progress().value_or(0);
+    work_ += outcome.work +
+             (strategy.decider().watches() ? outcome.steps * (2 + (runner_.stage().slots_used / 16)) : 0);
+    caveats_.add(outcome);
+    if (outcome.ending == Ending::failed || outcome.ending == Ending::error) {
+      result_.found = sample(strategy);
+      return false;
+    }
+    if (refine(result_.rules, outcome.wanted)) strategy.forget();
+    result_.needs_fork = runner_.is_spoilt();
+    return !result_.needs_fork;
+  }
+
+  const SearchPlan& plan_;
+  Channel& channel_;
+  SearchResult& result_;
+  Runner& runner_;
+  Caveats caveats_;
+  std::uint64_t work_ = 0;
+};
+
+}  // namespace
+
+void Caveats::add(const Outcome& outcome) {
+  all_.overran |= outcome.overran;
+  all_.folded |= outcome.folded;
+  all_.timed |= outcome.timed;
+  all_.weak |= outcome.weak;
+  all_.opaque |= outcome.opaque;
+  all_.offered_spurious |= outcome.offered_spurious;
+  cut_ |= outcome.ending == Ending::cut;
+}
+
+bool Caveats::sees_everything(const Program& program) const {
+  return program.hooks && !all_.folded && !all_.opaque && !cut_;
+}
+
+std::vector<std::string> Caveats::bounds(const Program& program, const Rules& rules) const {
+  std::vector<std::string> bounds;
+  if (!program.hooks) {
+    bounds.emplace_back("threads share data only under locks, since atomics were not visible");
+  } else if (all_.weak && rules.stale_reads != 0) {
+    bounds.push_back(fmt::format("memory model RC11, with at most {} stale reads", rules.stale_reads));
+  } else {
+    bounds.emplace_back(all_.weak ? "sequential consistency, although some atomics ask for less"
+                                  : "sequential consistency, which is all that these atomics allow");
+  }
+  if (program.hooks && rules.races == Races::ignore)
+    bounds.emplace_back("no data races, which were not looked for");
+  if (all_.opaque)
+    bounds.emplace_back("precompiled libraries were not interrupted between their own atomics");
+  if (all_.offered_spurious) bounds.push_back(fmt::format("at most {} spurious wakeups", rules.spurious));
+  if (all_.timed && rules.time_skip < ~std::uint64_t{0}) {
+    bounds.push_back(fmt::format("timeouts skip at most {:g} s", static_cast<double>(rules.time_skip) / 1e9));
+  }
+  if (all_.folded)
+    bounds.emplace_back("a loop that rereads unchanged memory was interrupted only in its first 8 rounds");
+  if (cut_) bounds.push_back(fmt::format("the first {} steps", rules.max_steps));
+  return bounds;
+}
+
+bool refine(Rules& rules, const Refinements& wanted) {
+  Refinements& have = rules.refinements;
+  bool changed = wanted.before_releases && !std::exchange(have.before_releases, true);
+  for (const Site& site : wanted.accesses) {
+    if (std::ranges::count(have.accesses, site) != 0) continue;
+    have.accesses.push_back(site);
+    changed = true;
+  }
+  return changed;
+}
+
+void search(const SearchPlan& plan, Channel& channel) {
+  auto& result = *new SearchResult{plan.rules, plan.reset};
+  Search search(plan, channel, result);
+  channel.result = &result;
+  search.run();
+}
+
+}  // namespace plait

@@ -1,0 +1,66 @@
+// A worker's search: executions one after another, until a failure, a proof or the end of the budget.
+#pragma once
+
+#include <optional>
+#include <plait/options.hpp>
+#include <string>
+
+#include "controller/runner.hpp"
+#include "controller/token.hpp"
+#include "data/findings.hpp"
+
+namespace plait {
+
+// A schedule, and what came of it.
+struct Sample {
+  Schedule schedule;
+  Outcome outcome;
+  std::string strategy;
+};
+
+struct SearchPlan {
+  const Program& program;
+  Options options;
+  Rules rules;
+  Reset reset = Reset::fast;
+  std::uint64_t worker = 0;
+  const Token* nearby = nullptr;  // a schedule to search around first
+};
+
+struct SearchResult {
+  Rules rules;  // with the refinements learnt so far
+  Reset reset = Reset::fast;
+  std::uint64_t executions = 0;
+  std::uint64_t completed = 0;
+  std::uint64_t steps = 0;
+  std::optional<std::uint64_t> states;
+  std::optional<Sample> found;  // a failure or an error
+  std::optional<Sample> last;   // one that passed, to check the reset with
+  std::optional<std::uint64_t> diverged_at;
+  bool needs_fork = false;
+  bool verified = false;
+  std::vector<std::string> bounds;
+  std::vector<std::string> notes;
+  Observations observations;
+};
+
+// What any execution of a search has done that limits what a proof means.
+class Caveats {
+ public:
+  void add(const Outcome& outcome);
+  [[nodiscard]] bool sees_everything(const Program& program) const;
+  [[nodiscard]] std::vector<std::string> bounds(const Program& program, const Rules& rules) const;
+  [[nodiscard]] bool overran() const { return all_.overran; }
+
+ private:
+  Outcome all_;
+  bool cut_ = false;
+};
+
+// Takes the refinements that an execution asked for. Returns whether any was new.
+bool refine(Rules& rules, const Refinements& wanted);
+
+// Leaves a SearchResult in the channel.
+void search(const SearchPlan& plan, Channel& channel);
+
+}  // namespace plait

@@ -1,0 +1,12 @@
+// Looks for a simpler schedule with the same failure: fewer steps and strokes of bad luck, then fewer
+// preemptions.
+#pragma once
+
+#include "controller/search.hpp"
+
+namespace plait {
+
+// Spends a bounded effort in a worker. The result is `found` itself if it cannot do better.
+Sample shrink(const Program& program, const Sample& found, Reset reset);
+
+}  // namespace plait

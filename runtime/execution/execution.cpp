@@ -1,0 +1,198 @@
+// Starting an execution, picking the next thread, and blocking.
+#include "execution/execution.hpp"
+
+#include <fmt/core.h>
+#include <signal.h>
+
+#include <algorithm>
+
+namespace plait {
+namespace {
+
+// Time passes, and the controller hears from the worker, once in this many steps.
+constexpr std::uint64_t kStepsPerTick = 1024;
+constexpr Time kStepDuration = 1000;
+// Past the step bound, a fair schedule gets this many times as long to end the execution.
+constexpr std::uint64_t kFairFactor = 20;
+
+}  // namespace
+
+Execution& Execution::run(Stage& stage, Thread::Main main) {
+  scratch::clear();
+  stage.journal.clear();
+  stage.journal.beat();
+  stage.outcome = {};
+  auto& execution = scratch::make<Execution>(stage);
+  under_way_ = &execution;
+  execution.self_ = &execution.spawn(main, Slots::kUsualStack);
+  for (;;) {
+    stage.worker.switch_to(execution.self_->fiber);
+    if (stage.pauser == nullptr || !stage.pauser->paused(execution)) break;
+  }
+  under_way_ = nullptr;
+  return execution;
+}
+
+Execution::Execution(Stage& stage)
+    : strategy_(stage.strategy),
+      watcher_(stage.strategy->watches() ? stage.strategy : nullptr),
+      recorder_(stage.recorder),
+      journal_(stage.journal),
+      before_releases_(stage.rules.refinements.before_releases),
+      orders_(stage.program.hooks && (stage.rules.races != Races::ignore || stage.rules.stale_reads != 0)),
+      spurious_left_(stage.rules.spurious),
+      stage_(stage),
+      timers_(scene_, stage.rules.time_skip),
+      spinners_(*this),
+      next_tick_(kStepsPerTick) {
+  scene_.threads.reserve(8);
+  for (const std::uintptr_t mutex : stage.program.quiet_mutexes) objects_[mutex].quiet = true;
+}
+
+ThreadId Execution::pick_with_care() {
+  if (resumed_stall_ != nullptr) refuse_stall();
+  if (check_state_ != nullptr) check_state_(*this);
+  if (scene_.steps >= next_tick_) keep_time();
+  if (scene_.steps > rules().max_steps) pass_step_bound();
+  if (spinners_.any_parked()) spinners_.check();
+  if (!stalled_.empty() && (scene_.steps >= stall_ends_ || (scene_.runnable.empty() && timers_.empty()))) {
+    return stalled_.front()->id;
+  }
+  if (is_idle()) end_idleness();
+  if (stage_.pauser != nullptr) pause();
+
+  const bool every_step = watcher_ != nullptr || recorder_ != nullptr || spinners_.any_parked() ||
+                          !timers_.empty() || strategy_ == nullptr || check_state_ != nullptr;
+  next_attention_ = every_step ? 0 : std::min(next_tick_, rules().max_steps + 1);
+
+  ThreadId id{};
+  if (strategy_ == nullptr) {
+    id = fair_.pick(scene_);
+  } else if (id = scene_.runnable.next_from(0); scene_.runnable.next_from(index(id) + 1) != ThreadId::none) {
+    id = ask();
+  } else if (watcher_ != nullptr && watcher_->pick(scene_) == ThreadId::none) {
+    end(Ending::abandoned);
+  }
+  if (recorder_ != nullptr) recorder_->picked(*this, id);
+  if (scene_.steps == stage_.break_at) raise(SIGTRAP);
+  return id;
+}
+
+void Execution::keep_time() {
+  next_tick_ = scene_.steps + kStepsPerTick;
+  journal_.beat();
+  if (journal_.stop_requested()) end(Ending::abandoned);
+  // Past the bound time speeds up, so that threads that keep busy until a long sleep is over get there.
+  const std::uint64_t doublings =
+      scene_.steps <= rules().max_steps ? 0 : 2 * scene_.steps / rules().max_steps;
+  timers_.pass(Time{kStepsPerTick} * kStepDuration << std::min<std::uint64_t>(doublings, 32));
+  spinners_.nudge();
+}
+
+void Execution::pass_step_bound() {
+  if (!stalled_.empty()) return;
+  if (rules().endless) end(Ending::cut);
+  outcome().overran = true;
+  strategy_ = nullptr;
+  watcher_ = nullptr;
+  if (scene_.steps / (kFairFactor + 1) < rules().max_steps) return;
+  hang(FailureKind::livelock,
+       fmt::format("The threads were still running after {} steps, most of them under a fair schedule. If "
+                   "they are meant to run for ever, set `endless`; if they need longer, raise `max-steps`.",
+                   scene_.steps));
+}
+
+bool Execution::is_idle() const {
+  return timers_.empty() ? scene_.runnable.empty() : scene_.runnable.size() == scene_.early.size();
+}
+
+void Execution::end_idleness() {
+  touch(0, Access::quiescence);
+  if (spinners_.resume_one()) return;
+  if (!timers_.empty()) {
+    timers_.idle();
+    spinners_.time_has_passed();
+  } else if (spinners_.any_parked()) {
+    hang(FailureKind::livelock, "A loop waits for a change that no thread is left to make.");
+  } else {
+    hang(FailureKind::deadlock, "");
+  }
+}
+
+void Execution::pause() { self_->fiber.switch_to(stage_.worker); }
+
+std::uint32_t Execution::decide(Choice choice, std::uint32_t count) {
+  if (count < 2) return 0;
+  if (strategy_ == nullptr) return fair_.choose(choice, count);
+  const std::uint32_t answer = strategy_->choose(scene_, choice, count);
+  if (answer == Strategy::kAbandon) end(Ending::abandoned);
+  journal_.add(choice, answer, scene_.checksum);
+  return answer;
+}
+
+bool Execution::wait(Op op, Object* queue, Time deadline, Object* lock_after) {
+  Thread& self = *self_;
+  self.state = ThreadState::blocked;
+  self.waits_in = op;
+  self.lock_after = lock_after;
+  scene_.runnable.remove(self.id);
+  if (queue != nullptr) queue->add_waiter(self);
+  if (deadline != kNever) [[unlikely]] {
+    self.deadline = deadline;
+    timers_.add(self);
+    outcome().timed = true;
+    next_attention_ = 0;
+  }
+  reach(deadline != kNever ? Op::timeout : op, queue != nullptr ? queue->address : self.object);
+
+  self.timed_out = self.state == ThreadState::blocked;
+  if (!self.timed_out) [[likely]] {
+    if (lock_after != nullptr) take(*lock_after);
+    return true;
+  }
+  const bool early = deadline > timers_.now();
+  leave_queue(self);
+  if (early) timers_.skip_to(deadline);
+  touch(0, Access::everything);
+  if (Event* event = record(Op::timeout, queue)) event->unlucky = early;
+  return false;
+}
+
+void Execution::leave_queue(Thread& thread) {
+  thread.state = ThreadState::runnable;
+  if (thread.queue != nullptr) thread.queue->remove_waiter(thread);
+  if (thread.deadline != kNever) [[unlikely]] {
+    timers_.remove(thread);
+    scene_.runnable.remove(thread.id);
+    if (&thread == self_) scene_.runnable.add(thread.id);
+  }
+}
+
+void Execution::wake(Thread& thread) {
+  leave_queue(thread);
+  Object* lock = thread.lock_after;
+  thread.op = lock != nullptr ? Op::lock : thread.waits_in;
+  if (lock != nullptr) {
+    thread.object = lock->address;
+    lock->contenders.add(thread.id);
+  }
+  if (lock == nullptr || !lock->is_held()) {
+    scene_.runnable.add(thread.id);
+    publish();
+  }
+  touch(index(thread.id), Access::wake);
+  if (recorder_ != nullptr) [[unlikely]] {
+    recorder_->involve(thread);
+  }
+}
+
+void Execution::wake_one(Object& queue) {
+  Thread* waiter = queue.first_waiter;
+  if (waiter == nullptr) return;
+  // Any waiter may wake, and some deadlocks need an unlucky one.
+  for (std::uint32_t skip = decide(Choice::waiter, queue.waiters); skip > 0; --skip)
+    waiter = waiter->next_waiter;
+  wake(*waiter);
+}
+
+}  // namespace plait

@@ -1,0 +1,279 @@
+// One execution: its threads, its scheduling points, and the decisions taken at them.
+//
+// A step is all that a thread does from one scheduling point to its next. A point stands before an
+// operation, so the operation and the code after it belong to the same step.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "execution/object.hpp"
+#include "execution/recorder.hpp"
+#include "execution/spinners.hpp"
+#include "execution/stage.hpp"
+#include "execution/thread.hpp"
+#include "execution/timers.hpp"
+#include "memory/address_map.hpp"
+#include "strategies/fair.hpp"
+
+namespace plait {
+
+class Arenas;
+class RaceDetector;
+class WeakMemory;
+struct Process;
+struct Descriptors;
+
+// The parts of the layers above that last for one execution. They are made on first use.
+struct Attachments {
+  Arenas* arenas = nullptr;
+  RaceDetector* races = nullptr;
+  WeakMemory* memory = nullptr;
+  Process* process = nullptr;
+  Descriptors* descriptors = nullptr;
+};
+
+class Execution {
+ public:
+  // Runs on the worker's fiber until the execution ends. The result is in `stage.outcome`.
+  static Execution& run(Stage& stage, Thread::Main main);
+  // For signal handlers: the execution that is under way, if any.
+  static Execution* under_way() { return under_way_; }
+
+  explicit Execution(Stage& stage);
+
+  [[nodiscard]] Thread& self() const { return *self_; }
+  [[nodiscard]] Thread& thread(ThreadId id) const { return *static_cast<Thread*>(scene_.threads[index(id)]); }
+  [[nodiscard]] const Scene& scene() const { return scene_; }
+  [[nodiscard]] Stage& stage() const { return stage_; }
+  [[nodiscard]] const Rules& rules() const { return stage_.rules; }
+  [[nodiscard]] Outcome& outcome() const { return stage_.outcome; }
+  [[nodiscard]] Recorder* recorder() const { return recorder_; }
+  [[nodiscard]] Timers& timers() { return timers_; }
+  [[nodiscard]] Spinners& spinners() { return spinners_; }
+  [[nodiscard]] const AddressMap<Object>& objects() const { return objects_; }
+  [[nodiscard]] std::uint64_t spurious_left() const { return spurious_left_; }
+  Attachments attachments;  // NOLINT(misc-non-private-member-variables-in-classes)
+
+  Object& object(const volatile void* address, ObjectKind kind) {
+    Object& found = objects_[address_of(address)];
+    found.kind = kind;
+    return found;
+  }
+
+  // Scheduling points
+
+  // Before an operation that changes something, or may block.
+  [[gnu::always_inline]] void reach(Op op, std::uintptr_t object = 0) {
+    self_->watched = 0;
+    point(op, object);
+  }
+
+  // The same, but the thread's spin watch goes on.
+  [[gnu::always_inline]] void point(Op op, std::uintptr_t object) {
+    self_->op = op;
+    self_->object = object;
+    schedule();
+  }
+
+  // Returns holding the lock. Until nobody holds it, the thread cannot be picked.
+  [[gnu::always_inline]] void reach_and_take(Object& lock) {
+    lock.contenders.add(self_->id);
+    if (lock.is_held()) scene_.runnable.remove(self_->id);
+    reach(Op::lock, lock.address);
+    take(lock);
+  }
+
+  void take(Object& lock) {
+    lock.contenders.remove(self_->id);
+    scene_.runnable.remove_all(lock.contenders);
+    lock.holder = self_->id;
+    lock.holder_number = self_->number;
+    touch(lock.address, Access::acquire);
+  }
+
+  void give_back(Object& lock) {
+    lock.holder = ThreadId::none;
+    scene_.runnable.add_all(lock.contenders);
+    touch(lock.address, Access::release);
+  }
+
+  // Unlocking or finishing only lets others go on, so it can join the step before it, unless somebody
+  // could tell: by a try_lock, or by acting on something else that the step has shown them.
+  [[gnu::always_inline]] void reach_release(Op op, std::uintptr_t object) {
+    if (before_releases_ || published_ == scene_.steps) reach(op, object);
+  }
+  void publish() { published_ = scene_.steps; }
+  void need_points_before_releases() { outcome().wanted.before_releases |= !before_releases_; }
+
+  // Blocking
+
+  // Blocks until wake() or the deadline, and returns false on a timeout. With `lock_after`, a thread that
+  // is woken returns holding that lock.
+  bool wait(Op op, Object* queue, Time deadline, Object* lock_after = nullptr);
+  void wake(Thread& thread);
+  void wake_one(Object& queue);
+  void wake_all(Object& queue) {
+    while (queue.first_waiter != nullptr) wake(*queue.first_waiter);
+  }
+
+  // Threads
+
+  Thread& spawn(Thread::Main main, std::size_t stack_size);
+  // Lets a later thread have the slot of one that has finished.
+  void reclaim(Thread& finished);
+  [[noreturn]] void finish();
+  [[nodiscard]] std::uint32_t live_threads() const { return live_threads_; }
+
+  // Decisions
+
+  std::uint32_t decide(Choice choice, std::uint32_t count);
+  bool decide_spurious() {
+    outcome().offered_spurious = true;
+    if (spurious_left_ == 0 || decide(Choice::spurious, 2) == 0) return false;
+    --spurious_left_;
+    return true;
+  }
+
+  // Telling the strategy, the detectors and the trace
+
+  void touch(std::uintptr_t object, Access access) {
+    if (watcher_ != nullptr) [[unlikely]] {
+      watcher_->touch(object, access);
+    }
+  }
+  [[nodiscard]] bool is_watched() const { return watcher_ != nullptr; }
+
+  // Happens-before, which is tracked only for programs with hooks.
+  [[nodiscard]] bool orders() const { return orders_; }
+  void acquire(const VectorClock& released) {
+    if (orders_) self_->clock.join(released);
+  }
+  void release(VectorClock& released) {
+    if (!orders_) return;
+    released.join(self_->clock);
+    ++self_->clock.at(self_->id);
+  }
+
+  // The event, if this execution is traced, for the caller to add to.
+  Event* record(Op op, const Object* object = nullptr, std::int64_t value = 0) {
+    if (recorder_ == nullptr) [[likely]] {
+      return nullptr;
+    }
+    return recorder_->record(*this, op, object, value);
+  }
+
+  // Counts towards the default budget, in steps.
+  void charge(std::uint64_t work) { work_ += work; }
+  // Moves the step bound closer, for a thread that runs long between scheduling points.
+  void count_as_steps(std::uint64_t steps) { scene_.steps += steps; }
+
+  // From now on, `check` runs at every scheduling point.
+  void check_each_state(void (*check)(Execution&)) {
+    check_state_ = check;
+    next_attention_ = 0;
+  }
+
+  // Ending
+
+  [[noreturn]] void complete() { end(Ending::completed); }
+  [[noreturn]] void fail(FailureKind kind, std::string message, std::uint64_t detail = 0);
+  [[noreturn]] void refuse(std::string why);
+  // For the watchdog, from a signal handler: the thread has looped for a long time without a point.
+  void stall();
+  [[nodiscard]] bool has_ended() const { return has_ended_; }
+
+  // Runs `call` on a thread's own fiber. Only for tracing.
+  void visit(Thread& thread, void (*call)(Execution&, Thread&));
+
+ private:
+  friend class Spinners;
+
+  [[gnu::always_inline]] void schedule() {
+    Thread& from = *self_;
+    Thread& next = pick();
+    if (&next == &from) return;
+    self_ = &next;
+    from.fiber.switch_to(next.fiber);
+    if (recorder_ != nullptr) [[unlikely]] {
+      serve_visits(from);
+    }
+  }
+
+  [[gnu::always_inline]] Thread& pick() {
+    const std::uint64_t runnable = scene_.runnable.low_bits();
+    ThreadId id{};
+    if (++scene_.steps >= next_attention_ || runnable == 0 || !scene_.runnable.is_small()) [[unlikely]] {
+      id = pick_with_care();
+    } else if ((runnable & (runnable - 1)) == 0) {
+      id = ThreadId{static_cast<std::uint32_t>(std::countr_zero(runnable))};
+    } else {
+      id = ask();
+    }
+    Thread& next = thread(id);
+    scene_.current = id;
+    scene_.checksum = (std::rotl(scene_.checksum, 23) ^ (index(id) << 8 | static_cast<unsigned>(next.op))) *
+                      0x9e3779b97f4a7c15;
+    return next;
+  }
+
+  [[gnu::always_inline]] ThreadId ask() {
+    const ThreadId id = strategy_->pick(scene_);
+    if (id == ThreadId::none) [[unlikely]] {
+      end(Ending::abandoned);
+    }
+    journal_.add(Choice::thread, index(id), scene_.checksum);
+    return id;
+  }
+
+  ThreadId pick_with_care();
+  void keep_time();
+  void pass_step_bound();
+  [[nodiscard]] bool is_idle() const;
+  void end_idleness();
+  void pause();
+  void leave_queue(Thread& thread);
+  ThreadId free_slot();
+  void serve_visits(Thread& thread);
+  [[nodiscard]] std::uint64_t positions_of_all() const;
+  [[noreturn]] void hang(FailureKind kind, std::string message);
+  [[noreturn]] void refuse_stall();
+  [[noreturn]] void end(Ending ending);
+
+  friend struct Thread;
+  static inline Execution* under_way_ = nullptr;
+
+  Thread* self_ = nullptr;
+  Scene scene_;
+  std::uint64_t next_attention_ = 0;  // the step at which pick() next takes its slow path
+  Strategy* strategy_;
+  Strategy* watcher_;
+  Recorder* recorder_;
+  Journal& journal_;
+  std::uint64_t published_ = ~std::uint64_t{0};
+  bool before_releases_;
+  bool orders_;
+  AddressMap<Object> objects_;
+  std::uint64_t spurious_left_;
+  std::uint64_t work_ = 0;
+
+  Stage& stage_;
+  Timers timers_;
+  Spinners spinners_;
+  Fair fair_;
+  std::uint64_t next_tick_;
+  std::uint32_t live_threads_ = 0;
+  ThreadNumber threads_made_ = 0;
+  ThreadId orphans_ = ThreadId::none;  // heads the list of slots that detached threads have left
+  scratch::Vector<ThreadId> next_spare_;
+  scratch::Vector<Thread*> stalled_;
+  std::uint32_t stalls_in_vain_ = 0;
+  std::uint64_t stall_ends_ = 0;  // the step at which a stalled thread runs again, whatever the others do
+  Thread* resumed_stall_ = nullptr;
+  bool has_ended_ = false;
+  void (*check_state_)(Execution&) = nullptr;
+  Thread* visitor_ = nullptr;
+  void (*visit_)(Execution&, Thread&) = nullptr;
+};
+
+}  // namespace plait

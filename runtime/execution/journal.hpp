@@ -1,0 +1,40 @@
+// The decisions of the current execution, in shared memory so that they outlive a crash.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "data/schedule.hpp"
+
+namespace plait {
+
+// Zeroed memory is an empty journal. The decisions follow it in memory.
+class Journal {
+ public:
+  void clear() { size_ = 0; }
+  void add(Choice choice, std::uint32_t value, std::uint64_t checksum) {
+    data()[size_++] = {value, choice, 0, check_of(checksum)};
+  }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::vector<Decision> decisions() { return {data(), data() + size_}; }
+
+  // Shows the controller that the worker is getting somewhere.
+  void beat() { beats_.store(beats() + 1, std::memory_order_relaxed); }
+  [[nodiscard]] std::uint64_t beats() const { return beats_.load(std::memory_order_relaxed); }
+
+  // The controller owns the wall clock and Ctrl-C.
+  void request_stop() { stop_.store(true, std::memory_order_relaxed); }
+  [[nodiscard]] bool stop_requested() const { return stop_.load(std::memory_order_relaxed); }
+
+ private:
+  Decision* data() { return reinterpret_cast<Decision*>(this + 1); }
+
+  std::atomic<std::uint64_t> beats_;
+  std::atomic<bool> stop_;
+  std::size_t size_;
+};
+
+}  // namespace plait

@@ -1,0 +1,109 @@
+// How threads come into an execution and leave it.
+#include <fmt/core.h>
+
+#include "execution/execution.hpp"
+#include "support/error.hpp"
+
+namespace plait {
+namespace {
+
+// When a detached thread ends depends on the schedule, and so would the addresses of whoever got its slot.
+// Such slots are left alone until there are this many.
+constexpr std::uint32_t kSlotsBeforeReuse = 256;
+
+}  // namespace
+
+Thread::Thread(Execution& owner, ThreadId thread_id, const Slot& slot, Main main)
+    : execution(owner),
+      id(thread_id),
+      fiber(slot.stack, slot.thread_pointer,
+            [this, main] {
+              if (execution.recorder() != nullptr) execution.serve_visits(*this);
+              main(*this);
+            }),
+      stack(slot.stack) {
+  frame = stack.end;
+}
+
+ThreadId Execution::free_slot() {
+  const auto pop = [&](ThreadId& list) { return std::exchange(list, next_spare_[index(list)]); };
+  if (self_ != nullptr && self_->spare != ThreadId::none) return pop(self_->spare);
+  if (orphans_ != ThreadId::none && scene_.thread_count() >= kSlotsBeforeReuse) {
+    touch(0, Access::everything);
+    return pop(orphans_);
+  }
+  if (scene_.thread_count() == kMaxThreads) {
+    refuse(fmt::format("The program has more than {} threads at once, which is Plait's limit.", kMaxThreads));
+  }
+  return ThreadId{scene_.thread_count()};
+}
+
+Thread& Execution::spawn(Thread::Main main, std::size_t stack_size) {
+  const ThreadId id = free_slot();
+  const Slot* slot = nullptr;
+  try {
+    slot = &stage_.slots.prepare(index(id), stack_size);
+  } catch (const Error& error) {
+    refuse(error.what());
+  }
+  VectorClock inherited;
+  if (index(id) == scene_.thread_count()) {
+    scene_.threads.push_back(static_cast<Thread*>(scratch::allocate(sizeof(Thread))));
+    stage_.slots_used = std::max(stage_.slots_used, scene_.thread_count());
+  } else {
+    stage_.slots.renew(index(id));
+    // Whatever was done to the old thread's stack is in the new one's past.
+    inherited = thread(id).clock;
+  }
+  Thread& child = *new (&thread(id)) Thread(*this, id, *slot, main);
+  child.number = threads_made_++;
+  ++live_threads_;
+  scene_.runnable.add(id);
+  if (self_ != nullptr) {
+    release(child.clock);
+    touch(index(id), Access::wake);
+  }
+  child.clock.join(inherited);
+  ++child.clock.at(id);
+  if (recorder_ != nullptr) recorder_->spawned(*this, child);
+  return child;
+}
+
+void Execution::reclaim(Thread& finished) {
+  if (finished.id == ThreadId::first) return;
+  next_spare_.resize(scene_.thread_count());
+  const auto push = [&](ThreadId& list, ThreadId id) { next_spare_[index(id)] = std::exchange(list, id); };
+  ThreadId& list = finished.detached ? orphans_ : self_->spare;
+  while (finished.spare != ThreadId::none) {
+    push(list, std::exchange(finished.spare, next_spare_[index(finished.spare)]));
+  }
+  push(list, finished.id);
+}
+
+void Execution::finish() {
+  self_->state = ThreadState::finished;
+  --live_threads_;
+  scene_.runnable.remove(self_->id);
+  reach(Op::finish);
+  __builtin_unreachable();
+}
+
+void Execution::visit(Thread& thread, void (*call)(Execution&, Thread&)) {
+  if (&thread == self_) {
+    call(*this, thread);
+    return;
+  }
+  visitor_ = self_;
+  visit_ = call;
+  self_->fiber.switch_to(thread.fiber);
+  visitor_ = nullptr;
+}
+
+void Execution::serve_visits(Thread& thread) {
+  while (visitor_ != nullptr) {
+    visit_(*this, thread);
+    thread.fiber.switch_to(visitor_->fiber);
+  }
+}
+
+}  // namespace plait

@@ -1,0 +1,40 @@
+// What an execution knows about one synchronisation object.
+//
+// A primitive keeps its own state, such as a count, in the program's object: standard mutexes get no call
+// when they are made or destroyed, and only their bytes show that an address has a new tenant.
+#pragma once
+
+#include <cstdint>
+
+#include "data/trace.hpp"
+#include "execution/vector_clock.hpp"
+#include "strategies/thread_set.hpp"
+
+namespace plait {
+
+struct Thread;
+struct History;
+
+struct Object {
+  explicit Object(std::uintptr_t at) : address(at) {}
+
+  [[nodiscard]] bool is_held() const { return holder != ThreadId::none; }
+
+  inline void add_waiter(Thread& thread);
+  inline void remove_waiter(Thread& thread);
+
+  std::uintptr_t address;
+  ThreadId holder = ThreadId::none;
+  ThreadNumber holder_number = 0;
+  ThreadSet contenders;  // about to take it: they can run exactly when nobody holds it
+  VectorClock released;  // all that happened before its releases
+  Thread* first_waiter = nullptr;
+  Thread* last_waiter = nullptr;
+  std::uint32_t waiters = 0;
+  ObjectKind kind = ObjectKind::memory;
+  bool quiet = false;  // it belongs to the test framework, and is in neither traces nor happens-before
+  ThreadSet readers;
+  History* history = nullptr;  // of an atomic's stores
+};
+
+}  // namespace plait

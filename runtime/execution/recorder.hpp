@@ -1,0 +1,63 @@
+// Writes the trace of an execution. Only the execution that explains a failure has a recorder.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <unordered_map>
+
+#include "data/trace.hpp"
+#include "execution/object.hpp"
+#include "execution/thread.hpp"
+
+namespace plait {
+
+class Recorder {
+ public:
+  // Events before step `first_step` are left out.
+  Recorder(Trace& trace, std::uint64_t first_step);
+
+  Event* record(Execution& execution, Op op, const Object* object, std::int64_t value);
+  // Adds a thread to the others of this step's latest event.
+  void involve(const Thread& thread);
+  void picked(Execution& execution, ThreadId next);
+  void spawned(Execution& execution, const Thread& child);
+  void name_thread(const Thread& thread, std::string name);
+  void name(std::uintptr_t address, std::size_t size, std::string name);
+
+  void allocated(const Thread& thread, std::uintptr_t block, std::size_t size);
+  void freed(const Thread& thread, std::uintptr_t block);
+  // Adds where the block around `address` was allocated and freed to the evidence.
+  void show_block(std::uintptr_t address);
+
+  ObjectIndex index_of(Execution& execution, std::uintptr_t address, ObjectKind kind);
+  StackIndex capture_stack();
+  // The current thread is the one that failed, here.
+  void blame(Execution& execution);
+  void finish(Execution& execution);
+
+  [[nodiscard]] Trace& trace() const { return trace_; }
+
+ private:
+  struct Block {
+    HeapBlock made;
+    std::optional<Evidence> freed;
+  };
+
+  Block* block_around(std::uintptr_t address);
+  StackIndex stack_of(Execution& execution, Thread& thread);
+  void describe(Execution& execution, Thread& thread);
+
+  Trace& trace_;
+  std::uint64_t first_step_;
+  std::map<Stack, StackIndex> stacks_;
+  std::map<std::uintptr_t, ObjectIndex> objects_;
+  std::map<std::uintptr_t, Block> blocks_;
+  std::uint64_t allocations_ = 0;
+  StackIndex visited_stack_ = 0;
+  bool has_event_ = false;
+  bool preempting_ = false;
+  bool capturing_ = false;
+};
+
+}  // namespace plait

@@ -1,0 +1,205 @@
+#include "execution/spinners.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+
+#include "execution/execution.hpp"
+
+namespace plait {
+namespace {
+
+// Enough for the longest bounded spins that libraries make before they block.
+constexpr std::uint64_t kRoundsByChoice = 1 << 14;
+constexpr std::uint64_t kFirstBurst = 4;
+// While nobody else can run: the rounds granted before a timer fires, and before it is a livelock.
+constexpr std::uint64_t kPureRoundsBeforeTimer = 16;
+constexpr std::uint64_t kBlindRoundsBeforeTimer = 1 << 11;
+constexpr std::uint64_t kRoundsBeforeTimer = 1 << 15;
+constexpr std::uint64_t kLivelockRoundsPerStep = 20;
+constexpr std::size_t kLargestHashedStack = 1 << 16;
+
+std::uint64_t value_at(std::uintptr_t address, std::uint32_t size) {
+  switch (size) {
+    case 0: return 0;
+    case 1: return *pointer_to<const std::uint8_t>(address);
+    case 4: return *pointer_to<const std::uint32_t>(address);
+    case 8: return *pointer_to<const std::uint64_t>(address);
+    default: return hash_bytes(pointer_to(address), size);
+  }
+}
+
+std::span<SpinWatch::Read> reads_of(const Thread& thread) { return {thread.watch->reads, thread.watched}; }
+
+bool has_changed(const SpinWatch::Read& read) { return value_at(read.address, read.size) != read.value; }
+
+// It looks at nothing that Plait can see.
+bool is_blind(const Thread& thread) {
+  return std::ranges::all_of(reads_of(thread), [](const SpinWatch::Read& read) { return read.size == 0; });
+}
+
+bool reads_clock(const Thread& thread) {
+  return std::ranges::any_of(reads_of(thread),
+                             [](const SpinWatch::Read& read) { return read.op == Op::read_clock; });
+}
+
+void judge_purity(Thread& thread) {
+  SpinWatch& watch = *thread.watch;
+  const Range stack = thread.live_stack();
+  if (stack.size() > kLargestHashedStack) return;
+  const std::uint64_t state =
+      hash_bytes(pointer_to(stack.begin), stack.size(), mix(thread.arguments, thread.outside_writes));
+  watch.pure = std::exchange(watch.state, state) == state && !reads_clock(thread);
+}
+
+}  // namespace
+
+std::uint64_t Spinners::effects() const { return execution_.scene().steps - idle_steps_; }
+
+bool Spinners::poll(Op op, const volatile void* pointer, std::uint32_t size) {
+  Thread& thread = execution_.self();
+  if (thread.watch == nullptr) thread.watch = static_cast<SpinWatch*>(scratch::allocate(sizeof(SpinWatch)));
+  SpinWatch& watch = *thread.watch;
+  const std::uintptr_t address = address_of(pointer);
+  // At -O0 every load of one type has the same site, and only the depth of the stack tells them apart.
+  const std::uintptr_t site = thread.site ^ (thread.frame << 40);
+  for (SpinWatch::Read& read : reads_of(thread)) {
+    if (read.site != site || read.address != address) continue;
+    if (!has_changed(read)) return repeat(thread, read);
+    thread.watched = 0;
+    break;
+  }
+  execution_.point(op, address);
+  if (thread.watched == 0 || thread.watched == SpinWatch::kCapacity) {
+    thread.watched = 0;
+    watch.anchor = nullptr;
+  }
+  watch.free_rounds = 0;
+  watch.reads[thread.watched++] = {site, address, value_at(address, size), size, op};
+  return true;
+}
+
+bool Spinners::repeat(Thread& thread, SpinWatch::Read& read) {
+  SpinWatch& watch = *thread.watch;
+  if (watch.anchor == nullptr || (&read != watch.anchor && ++watch.strays > 4 * SpinWatch::kCapacity)) {
+    // An outer loop's read may never come round again.
+    watch.rounds = watch.anchor == nullptr ? 0 : watch.rounds;
+    watch.anchor = &read;
+    watch.free_rounds = watch.state = 0;
+    watch.pure = watch.shown = false;
+  }
+  if (&read == watch.anchor) {
+    watch.strays = 0;
+    ++watch.rounds;
+    if (watch.free_rounds > 0 && spins_on(thread)) return false;
+    if (std::ranges::any_of(reads_of(thread), has_changed)) {
+      thread.watched = 0;
+      return poll(read.op, pointer_to(read.address), read.size);
+    }
+    if (watch.rounds <= kSteppedRounds) judge_purity(thread);
+    if (watch.pure || watch.rounds >= kSteppedRounds) {
+      park(thread, read.op, read.address);
+      return watch.free_rounds == 0;
+    }
+  } else if (watch.free_rounds > 0) {
+    return false;
+  }
+  ++idle_steps_;
+  execution_.point(read.op, read.address);
+  if (has_changed(read)) thread.watched = 0;
+  return true;
+}
+
+// Takes one of the thread's free rounds, and says whether it may use it.
+bool Spinners::spins_on(Thread& thread) {
+  SpinWatch& watch = *thread.watch;
+  execution_.charge(1);
+  // A backoff that has reached its ceiling shows in two rounds in a row.
+  if (watch.rounds % 64 < 2) judge_purity(thread);
+  if (watch.rounds % 4096 == 0) execution_.journal_.beat();
+  const Timers& timers = execution_.timers();
+  const bool must_stop = watch.by_choice ? watch.pure || timers.polled() > timers.skip_left() + 1'000'000
+                                         : !timers.empty() && !execution_.is_idle();
+  if (--watch.free_rounds > 0 && !must_stop) return true;
+  watch.free_rounds = 0;
+  if (watch.by_choice) hopeless_.push_back(watch.anchor->site);
+  return false;
+}
+
+void Spinners::park(Thread& thread, Op op, std::uintptr_t address) {
+  SpinWatch& watch = *thread.watch;
+  if (!watch.pure) execution_.outcome().folded = true;
+  if (!std::exchange(watch.shown, true)) execution_.record(Op::spin, execution_.objects().find(address));
+  for (const SpinWatch::Read& read : reads_of(thread)) execution_.touch(read.address, Access::read);
+  ++idle_steps_;
+  const bool may_end = !watch.pure && watch.rounds == kSteppedRounds &&
+                       std::ranges::find(hopeless_, watch.anchor->site) == hopeless_.end();
+  if (may_end && execution_.decide(Choice::spin, 2) == 1) {
+    execution_.point(op, address);
+    watch.by_choice = true;
+    watch.free_rounds = kRoundsByChoice;
+  } else {
+    thread.state = ThreadState::spinning;
+    thread.waits_in = Op::spin;
+    watch.effects = effects() + 1;
+    parked_.push_back(&thread);
+    execution_.scene_.runnable.remove(thread.id);
+    execution_.next_attention_ = 0;
+    execution_.point(op, address);
+  }
+  if (std::ranges::any_of(reads_of(thread), has_changed)) thread.watched = 0;
+  if (thread.watched == 0) watch.free_rounds = 0;
+}
+
+void Spinners::unpark(std::size_t position, std::uint64_t free_rounds) {
+  Thread& thread = *parked_[position];
+  parked_.erase(parked_.begin() + static_cast<std::ptrdiff_t>(position));
+  thread.state = ThreadState::runnable;
+  thread.watch->free_rounds = free_rounds;
+  thread.watch->by_choice = false;
+  execution_.scene_.runnable.add(thread.id);
+}
+
+void Spinners::check() {
+  for (std::size_t i = parked_.size(); i-- > 0;) {
+    const Thread& thread = *parked_[i];
+    const bool woken = is_blind(thread) ? effects() > thread.watch->effects
+                                        : std::ranges::any_of(reads_of(thread), has_changed);
+    if (!woken) continue;
+    execution_.touch(index(thread.id), Access::wake);
+    unpark(i, 0);
+  }
+}
+
+void Spinners::nudge() {
+  if (effects() == effects_seen_) return;
+  for (std::size_t i = parked_.size(); i-- > 0;) unpark(i, parked_[i]->watch->pure ? 0 : 1024);
+}
+
+bool Spinners::resume_one() {
+  if (parked_.empty()) return false;
+  if (std::exchange(effects_seen_, effects()) != effects_seen_) idle_rounds_ = 0;
+  std::uint64_t patience = 0;
+  for (const Thread* thread : parked_) {
+    const bool pure = thread->watch->pure;
+    const bool seen = pure && !is_blind(*thread);
+    std::uint64_t rounds = kRoundsBeforeTimer;
+    if (!execution_.timers().empty()) {
+      if (pure) rounds = seen ? kPureRoundsBeforeTimer : kBlindRoundsBeforeTimer;
+      if (reads_clock(*thread)) rounds = ~std::uint64_t{0} / (2 * kMaxThreads);
+    } else if (!seen) {
+      rounds = std::max(std::uint64_t{1} << 20,
+                        kLivelockRoundsPerStep * execution_.rules().max_steps / parked_.size());
+    }
+    patience += rounds;
+  }
+  if (idle_rounds_ >= patience) return false;
+  const std::uint64_t burst = std::max(kFirstBurst, idle_rounds_ / (2 * parked_.size()));
+  idle_rounds_ += burst;
+  // If the loop ends now, it was not as pure as it looked, and parking it may have hidden a schedule.
+  execution_.outcome().folded |= execution_.timers().empty();
+  unpark(0, burst);
+  return true;
+}
+
+}  // namespace plait

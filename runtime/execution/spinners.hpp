@@ -1,0 +1,75 @@
+// Recognises loops that reread unchanged memory, and keeps them from eating the budget.
+//
+// A thread that comes back to a read with the same stack, registers and values would do the same for ever,
+// so it is parked until one of those values changes. A loop with a counter might end by itself. It gets
+// kSteppedRounds ordinary rounds; then it is either parked too, or spins on with no scheduling points.
+// When nobody else can run, parked threads spin on before any timer fires: Plait may not see all they read.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "execution/thread.hpp"
+#include "memory/scratch.hpp"
+
+namespace plait {
+
+struct SpinWatch {
+  static constexpr std::size_t kCapacity = 24;
+
+  struct Read {
+    std::uintptr_t site;
+    std::uintptr_t address;
+    std::uint64_t value;
+    std::uint32_t size;
+    Op op;
+  };
+
+  Read reads[kCapacity];
+  const Read* anchor;         // the read at which rounds are counted
+  std::uint64_t rounds;       // since a value last changed
+  std::uint64_t free_rounds;  // how many more it may run without a scheduling point
+  std::uint64_t state;        // of the thread, at the last round that took it
+  std::uint64_t effects;      // of the execution, when it was parked
+  std::uint32_t strays;       // repeated reads since the anchor's last
+  bool shown;                 // the trace says that it spins
+  bool pure;                  // its rounds are provably all alike
+  bool by_choice;             // it spins on although others could run
+};
+
+class Spinners {
+ public:
+  static constexpr std::uint64_t kSteppedRounds = 8;
+
+  explicit Spinners(Execution& execution) : execution_(execution) {}
+
+  // The scheduling point before an operation that may only read `size` bytes at `address`, or nothing at
+  // all, as a yield does. Returns false for a round that is run without one, and left out of the trace.
+  // If the operation turns out to change something, the caller sets Thread::watched to 0.
+  bool poll(Op op, const volatile void* address, std::uint32_t size);
+
+  [[nodiscard]] bool any_parked() const { return !parked_.empty(); }
+  // Unparks the threads whose values have changed.
+  void check();
+  // Now and then: lets loops with counters go on, in case the other threads never stop.
+  void nudge();
+  // Nobody else can run. Returns false if the parked threads have had their chance.
+  bool resume_one();
+  void time_has_passed() { idle_rounds_ = 0; }
+
+ private:
+  bool repeat(Thread& thread, SpinWatch::Read& read);
+  bool spins_on(Thread& thread);
+  void park(Thread& thread, Op op, std::uintptr_t address);
+  void unpark(std::size_t position, std::uint64_t free_rounds);
+  [[nodiscard]] std::uint64_t effects() const;
+
+  Execution& execution_;
+  scratch::Vector<Thread*> parked_;
+  scratch::Vector<std::uintptr_t> hopeless_;  // sites that once spun on in vain
+  std::uint64_t idle_steps_ = 0;              // steps that were only a round of a loop
+  std::uint64_t idle_rounds_ = 0;             // granted since the last effect
+  std::uint64_t effects_seen_ = 0;
+};
+
+}  // namespace plait

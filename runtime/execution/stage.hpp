@@ -1,0 +1,64 @@
+// What executions need from the worker that runs them. It outlives them all.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "data/findings.hpp"
+#include "data/outcome.hpp"
+#include "data/schedule.hpp"
+#include "execution/fiber.hpp"
+#include "execution/journal.hpp"
+#include "memory/kernel_state.hpp"
+#include "memory/slots.hpp"
+#include "strategies/strategy.hpp"
+
+namespace plait {
+
+class Recorder;
+class Execution;
+
+// The code under test.
+struct Program {
+  void (*call)(void*) = nullptr;
+  void* object = nullptr;
+  bool hooks = false;  // some of it was compiled with Plait's hooks
+  // Mutexes of the test framework.
+  std::vector<std::uintptr_t> quiet_mutexes;
+  // The process had other real threads, which a worker does not inherit.
+  bool lost_threads = false;
+  int host_thread = 0;  // the real id of the thread that asked for the search
+  // Patterns from a ThreadSanitizer suppression file.
+  std::vector<std::string> suppressions;
+};
+
+// Stops at scheduling points on behalf of a search that saves and restores whole states.
+class Pauser {
+ public:
+  // On the worker's own fiber, with the execution suspended. It may replace the execution's memory.
+  // Returns false to abandon the execution.
+  virtual bool paused(Execution& execution) = 0;
+
+ protected:
+  ~Pauser() = default;
+};
+
+struct Stage {
+  const Program& program;
+  Slots& slots;
+  KernelState& kernel;
+  Journal& journal;
+  Rules rules;
+  Strategy* strategy = nullptr;
+  Recorder* recorder = nullptr;
+  Observations* observations = nullptr;
+  Pauser* pauser = nullptr;
+  std::uint64_t break_at = 0;  // raise SIGTRAP before this step, for a debugger
+  bool break_at_failure = false;
+  Fiber worker;
+  Outcome outcome;
+  std::uint32_t slots_used = 0;
+};
+
+}  // namespace plait

@@ -1,0 +1,123 @@
+// One thread of the program.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "data/trace.hpp"
+#include "execution/fiber.hpp"
+#include "execution/object.hpp"
+#include "execution/vector_clock.hpp"
+#include "memory/scratch.hpp"
+#include "memory/slots.hpp"
+#include "strategies/strategy.hpp"
+
+namespace plait {
+
+class Execution;
+struct Thread;
+struct SpinWatch;
+struct Fences;
+
+// Virtual nanoseconds since the execution began.
+using Time = std::int64_t;
+inline constexpr Time kNever = std::numeric_limits<Time>::max();
+
+// The thread whose own code is running. It is null outside executions and inside the runtime, so a shim
+// that finds it null passes the call on to the C library.
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local Thread* running = nullptr;
+
+struct Callback {
+  void (*function)(void*) = nullptr;
+  void* argument = nullptr;
+  void* module = nullptr;
+};
+
+struct Thread : Pending {
+  using Main = void (*)(Thread&);
+
+  Thread(Execution& owner, ThreadId thread_id, const Slot& slot, Main main);
+
+  // Runs the program's code from inside the runtime. Exceptions pass through.
+  template <class Call>
+  decltype(auto) call_program(Call call) {
+    struct Guard {
+      Thread& thread;
+      std::uintptr_t site = thread.site;
+      std::uintptr_t frame = thread.frame;
+      ~Guard() {
+        running = nullptr;
+        thread.site = site;
+        thread.frame = frame;
+      }
+    };
+    const Guard guard{*this};
+    running = this;
+    return call();
+  }
+
+  // The part of the stack that holds the program's state while the thread is inside a shim.
+  [[nodiscard]] Range live_stack() const { return {frame - processor::kSavedRegisterBytes, stack.end}; }
+
+  Execution& execution;
+  ThreadId id;
+  ThreadState state = ThreadState::runnable;
+  std::uint8_t watched = 0;     // how many reads its spin watch holds
+  std::uint64_t arguments = 0;  // a hash of those of the shim that it is in
+  Fiber fiber;
+  VectorClock clock;
+  Range stack;
+  ThreadNumber number = 0;
+
+  // While it waits.
+  Op waits_in = Op::start;
+  bool timed_out = false;
+  std::uint32_t wake_mask = 0;
+  Time deadline = kNever;
+  Object* queue = nullptr;
+  Object* lock_after = nullptr;  // the mutex that a woken thread must take before it runs
+  Thread* next_waiter = nullptr;
+  Thread* previous_waiter = nullptr;
+
+  SpinWatch* watch = nullptr;
+  std::uint64_t outside_writes = 0;  // to memory other than its own stack, as far as hooks show
+  Fences* fences = nullptr;
+  std::uint32_t ignoring = 0;  // while positive, its plain accesses are not checked
+  bool in_library = false;     // it may be running precompiled code that synchronises unseen
+
+  void* (*routine)(void*) = nullptr;
+  void* argument = nullptr;
+  void* result = nullptr;
+  bool detached = false;
+  bool joined = false;
+  Thread* joiner = nullptr;
+  ThreadId spare = ThreadId::none;  // heads the list of slots that it freed by joining
+  scratch::Vector<Callback> at_exit;
+  std::uint64_t lineage = 0;  // tells it from every other thread, whatever the schedule
+  std::uint32_t children = 0;
+  std::uint64_t random_calls = 0;
+  std::uint64_t cycles = 0;
+  bool terminating = false;        // it has called std::terminate,
+  std::int64_t output_before = 0;  // when this much had been printed
+  std::uint64_t blocked_signals = 0;
+  char name[16] = {};
+};
+
+void Object::add_waiter(Thread& thread) {
+  thread.queue = this;
+  thread.next_waiter = nullptr;
+  thread.previous_waiter = std::exchange(last_waiter, &thread);
+  (thread.previous_waiter != nullptr ? thread.previous_waiter->next_waiter : first_waiter) = &thread;
+  ++waiters;
+}
+
+void Object::remove_waiter(Thread& thread) {
+  (thread.previous_waiter != nullptr ? thread.previous_waiter->next_waiter : first_waiter) =
+      thread.next_waiter;
+  (thread.next_waiter != nullptr ? thread.next_waiter->previous_waiter : last_waiter) =
+      thread.previous_waiter;
+  thread.queue = nullptr;
+  --waiters;
+}
+
+}  // namespace plait

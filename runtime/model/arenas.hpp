@@ -1,0 +1,64 @@
+// The program's heap inside an execution. Each thread has an arena, so that a block's address depends on
+// what its own thread did and not on the schedule. Freed blocks rest for a while, so that late uses show.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "execution/execution.hpp"
+#include "memory/heap.hpp"
+
+namespace plait {
+
+class Arenas {
+ public:
+  static Arenas& of(Execution& execution) {
+    Arenas*& arenas = execution.attachments.arenas;
+    if (arenas == nullptr) [[unlikely]] {
+      arenas = &scratch::make<Arenas>(execution);
+    }
+    return *arenas;
+  }
+
+  explicit Arenas(Execution& execution) : execution_(execution) {}
+
+  // Null if the request is too large.
+  void* allocate(std::size_t size, std::size_t alignment, bool zeroed);
+  void release(void* block);
+
+  // Fails the execution if `address` lies in a freed block.
+  static void check_use(Execution& execution, std::uintptr_t address) {
+    if (!layout::kArenas.contains(address)) return;
+    if (const Arenas* arenas = execution.attachments.arenas; arenas != nullptr && arenas->is_freed(address))
+        [[unlikely]] {
+      arenas->fail(FailureKind::use_after_free, "A thread uses memory that has been freed.", address);
+    }
+  }
+
+ private:
+  [[nodiscard]] bool is_freed(std::uintptr_t address) const {
+    const std::uint32_t arena = Slots::index_of_arena(address);
+    const std::size_t granule = address % layout::kArenaSize / Heap::kGranule;
+    return arena < freed_.size() && granule / 64 < freed_[arena].size() &&
+           (freed_[arena][granule / 64] >> (granule % 64) & 1) != 0;
+  }
+
+  void mark(Range range, bool freed);
+  void check_objects(Range range);
+  void rest(void* block);
+  [[noreturn]] void fail(FailureKind kind, const char* message, std::uintptr_t address) const;
+
+  struct Resting {
+    void* block;
+    Resting* next;
+  };
+
+  Execution& execution_;
+  scratch::Vector<scratch::Vector<std::uint64_t>> freed_;  // for each arena, a bit per granule
+  Resting* oldest_ = nullptr;
+  Resting* newest_ = nullptr;
+  Resting* unused_ = nullptr;
+  std::size_t resting_bytes_ = 0;
+};
+
+}  // namespace plait

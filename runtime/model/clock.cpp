@@ -1,0 +1,89 @@
+#include "model/clock.hpp"
+
+#include <algorithm>
+
+#include "model/process.hpp"
+
+namespace plait {
+namespace {
+
+constexpr Time kSecond = 1'000'000'000;
+// A deadline a century away stands for "never" in the programs that use one.
+constexpr Time kFarthestSeconds = Time{100} * 365 * 86400;
+// What the clock stands for in a step's footprint.
+constexpr std::uintptr_t kClockObject = 1;
+
+// What a clock shows when an execution begins, in seconds.
+std::optional<Time> origin(clockid_t clock) {
+  switch (clock) {
+    case CLOCK_REALTIME:
+    case CLOCK_REALTIME_COARSE:
+    case CLOCK_REALTIME_ALARM:
+    case CLOCK_TAI: return 1'893'456'000;  // 1 January 2030
+    case CLOCK_MONOTONIC:
+    case CLOCK_MONOTONIC_RAW:
+    case CLOCK_MONOTONIC_COARSE:
+    case CLOCK_BOOTTIME:
+    case CLOCK_BOOTTIME_ALARM: return 100'000'000;  // later than any reading taken before the execution
+    case CLOCK_PROCESS_CPUTIME_ID:
+    case CLOCK_THREAD_CPUTIME_ID: return 0;
+    default: return clock < 0 ? std::optional<Time>(0) : std::nullopt;
+  }
+}
+
+bool is_valid(const timespec& time) { return time.tv_nsec >= 0 && time.tv_nsec < kSecond; }
+
+}  // namespace
+
+timespec Clock::to_timespec(Time nanoseconds) { return {nanoseconds / kSecond, nanoseconds % kSecond}; }
+
+std::optional<timespec> Clock::read(clockid_t clock) {
+  const std::optional<Time> start = origin(clock);
+  if (!start) return std::nullopt;
+  const bool stepped = execution_.spinners().poll(Op::read_clock, nullptr, 0);
+  execution_.touch(kClockObject, Access::write);
+  execution_.timers().poll();
+  Process::of(execution_).has_read_clock = true;
+  if (stepped) execution_.record(Op::read_clock);
+  timespec now = to_timespec(execution_.timers().now());
+  now.tv_sec += *start;
+  return now;
+}
+
+void Clock::yield() {
+  const bool stepped = execution_.spinners().poll(Op::yield, nullptr, 0);
+  execution_.touch(kClockObject, Access::write);
+  execution_.timers().poll();
+  if (stepped) execution_.record(Op::yield);
+}
+
+void Clock::sleep_until(Time deadline) {
+  if (deadline <= execution_.timers().now()) {
+    yield();
+    return;
+  }
+  execution_.touch(kClockObject, Access::read);
+  execution_.record(Op::sleep, nullptr, deadline - execution_.timers().now());
+  execution_.self().object = 0;
+  execution_.wait(Op::sleep, nullptr, deadline);
+}
+
+std::optional<Time> Clock::at(clockid_t clock, const timespec& moment) {
+  const std::optional<Time> start = origin(clock);
+  if (!start || !is_valid(moment)) return std::nullopt;
+  if (moment.tv_sec < *start) return 0;
+  const Time seconds = moment.tv_sec - *start;
+  return seconds > kFarthestSeconds ? kNever : (seconds * kSecond) + moment.tv_nsec;
+}
+
+std::optional<Time> Clock::after(const timespec& duration) const {
+  if (!is_valid(duration) || duration.tv_sec < 0) return std::nullopt;
+  return duration.tv_sec > kFarthestSeconds ? kNever : after((duration.tv_sec * kSecond) + duration.tv_nsec);
+}
+
+Time Clock::after(Time nanoseconds) const {
+  const Time now = execution_.timers().now();
+  return nanoseconds >= kNever - now ? kNever : now + nanoseconds;
+}
+
+}  // namespace plait

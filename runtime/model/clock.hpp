@@ -1,0 +1,36 @@
+// Every clock, sleep and yield, on virtual time.
+#pragma once
+
+#include <time.h>
+
+#include <optional>
+
+#include "execution/execution.hpp"
+
+namespace plait {
+
+class Clock {
+ public:
+  explicit Clock(Execution& execution) : execution_(execution) {}
+
+  // Empty for a clock that does not exist.
+  std::optional<timespec> read(clockid_t clock);
+  void sleep_until(Time deadline);
+  void yield();
+
+  // The virtual time at which `clock` shows `moment`. Empty if either is invalid.
+  static std::optional<Time> at(clockid_t clock, const timespec& moment);
+  // The same for a timed wait, which takes one of two clocks.
+  static std::optional<Time> deadline(clockid_t clock, const timespec& moment) {
+    return clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC ? at(clock, moment) : std::nullopt;
+  }
+  [[nodiscard]] std::optional<Time> after(const timespec& duration) const;
+  [[nodiscard]] Time after(Time nanoseconds) const;
+
+  static timespec to_timespec(Time nanoseconds);
+
+ private:
+  Execution& execution_;
+};
+
+}  // namespace plait

@@ -1,0 +1,69 @@
+#include "model/futex.hpp"
+
+#include <cerrno>
+
+namespace plait {
+
+long Futex::wait(std::uint32_t expected, std::uint32_t mask, Time deadline) {
+  reach(Op::futex_wait);
+  record(Op::futex_wait, word_ == expected ? 1 : 0);
+  if (word_ != expected) return -EAGAIN;
+  if (execution_.decide_spurious()) {
+    execution_.reach(Op::spurious_wakeup, object_.address);
+    record(Op::spurious_wakeup);
+    return 0;
+  }
+  self().wake_mask = mask;
+  return execution_.wait(Op::futex_wait, &object_, deadline) ? 0 : -ETIMEDOUT;
+}
+
+long Futex::wake(std::uint32_t most, std::uint32_t mask) {
+  // Waking a word that has been freed is harmless, and correct locks do it.
+  execution_.reach(Op::futex_wake, object_.address);
+  execution_.touch(object_.address, Access::write);
+  record(Op::futex_wake);
+  return wake_now(most, mask);
+}
+
+long Futex::wake_now(std::uint32_t most, std::uint32_t mask) {
+  const auto next_match = [&](Thread* waiter) {
+    while (waiter != nullptr && (waiter->wake_mask & mask) == 0) waiter = waiter->next_waiter;
+    return waiter;
+  };
+  std::uint32_t matches = 0;
+  for (Thread* waiter = next_match(object_.first_waiter); waiter != nullptr;
+       waiter = next_match(waiter->next_waiter)) {
+    ++matches;
+  }
+  const bool all = most >= matches;
+  long woken = 0;
+  for (; woken < most && matches > 0; ++woken, --matches) {
+    Thread* waiter = next_match(object_.first_waiter);
+    for (std::uint32_t skip = all ? 0 : execution_.decide(Choice::waiter, matches); skip > 0; --skip) {
+      waiter = next_match(waiter->next_waiter);
+    }
+    // The kernel orders the waker before the woken, and precompiled locks show Plait nothing else.
+    execution_.release(waiter->clock);
+    execution_.wake(*waiter);
+  }
+  return woken;
+}
+
+long Futex::requeue(std::uint32_t most, std::uint32_t most_moved, std::uint32_t* target,
+                    const std::uint32_t* expected) {
+  reach(Op::futex_wake);
+  if (expected != nullptr && word_ != *expected) return -EAGAIN;
+  record(Op::futex_wake);
+  long count = wake_now(most, ~0U);
+  Object& queue = execution_.object(target, ObjectKind::futex);
+  execution_.touch(queue.address, Access::write);
+  for (; most_moved > 0 && object_.first_waiter != nullptr && &queue != &object_; --most_moved, ++count) {
+    Thread& waiter = *object_.first_waiter;
+    object_.remove_waiter(waiter);
+    queue.add_waiter(waiter);
+    waiter.object = queue.address;
+  }
+  return count;
+}
+
+}  // namespace plait

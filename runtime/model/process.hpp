@@ -1,0 +1,59 @@
+// What the program's threads share besides memory, and how the program ends.
+#pragma once
+
+#include <pthread.h>
+
+#include <cstdint>
+
+#include "execution/execution.hpp"
+
+namespace plait {
+
+struct Key {
+  pthread_key_t key;
+  void (*destructor)(void*);
+};
+
+struct Invariant {
+  const char* name;
+  bool (*holds)(void*);
+  void* object;
+};
+
+struct View {
+  std::uint64_t (*hash)(void*) = nullptr;
+  void* object = nullptr;
+};
+
+struct Process {
+  static Process& of(Execution& execution) {
+    Process*& process = execution.attachments.process;
+    if (process == nullptr) process = &scratch::make<Process>();
+    return *process;
+  }
+
+  // The mutex that stands for flockfile's lock on a stream.
+  pthread_mutex_t* lock_of(const void* stream);
+
+  scratch::Vector<Callback> at_exit;
+  scratch::Vector<Callback> at_quick_exit;
+  scratch::Vector<Key> keys;  // made in this execution; the last entry for a key counts
+  scratch::Vector<Invariant> invariants;
+  View view;
+  bool has_robust_mutexes = false;
+  bool has_read_clock = false;
+  scratch::Vector<std::pair<const void*, pthread_mutex_t*>> stream_locks;
+};
+
+// The first thread's main function: runs the program, and then exits.
+[[noreturn]] void run_program(Thread& thread);
+
+// As exit() does: runs the handlers that this execution registered, and ends it.
+[[noreturn]] void exit_program(Execution& execution, int status);
+[[noreturn]] void quick_exit_program(Execution& execution, int status);
+// As _exit() does.
+[[noreturn]] void end_program(Execution& execution, int status);
+// Runs and drops the exit handlers of a library that is being unloaded.
+void finalize_module(Execution& execution, void* module);
+
+}  // namespace plait

@@ -1,0 +1,39 @@
+// Creating, joining and ending threads. Calls that return an int return pthread's error code.
+#pragma once
+
+#include <pthread.h>
+
+#include "execution/execution.hpp"
+
+namespace plait {
+
+// Last in, first out; a callback may add more.
+void run_callbacks(Thread& thread, scratch::Vector<Callback>& callbacks);
+
+// Remembers the destructor of a key that is made, or forgets it, outside any execution.
+void set_lasting_key(pthread_key_t key, void (*destructor)(void*));
+
+class Threads {
+ public:
+  explicit Threads(Execution& execution) : execution_(execution) {}
+
+  int create(pthread_t* handle, const pthread_attr_t* attributes, void* (*routine)(void*), void* argument);
+  int join(pthread_t handle, void** result, Time deadline);
+  int try_join(pthread_t handle, void** result);
+  int detach(pthread_t handle);
+
+  // Refuses to go on if the thread was started outside the execution.
+  [[nodiscard]] Thread& find(pthread_t handle) const;
+
+  // Runs the thread's routine, then its destructors, and ends it.
+  [[noreturn]] static void run(Thread& thread);
+
+ private:
+  int collect(Thread& target, void** result);
+  void destroy_keys();
+  [[noreturn]] void finish();
+
+  Execution& execution_;
+};
+
+}  // namespace plait

@@ -1,0 +1,34 @@
+// The one table of options, which serves `plait run`, --plait_NAME flags and PLAIT_NAME variables.
+#pragma once
+
+#include <plait/options.hpp>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace plait {
+
+inline std::string_view view_of(Text text) { return {text.data, text.size}; }
+
+struct Option {
+  std::string_view name;        // with hyphens
+  std::string_view value_name;  // empty for a switch
+  std::string_view help;
+  // Text options keep pointing into `value`. Throws Error if it is malformed.
+  void (*assign)(Options& options, std::string_view value);
+
+  // The same, with spaces trimmed and the option's name in any error.
+  void set(Options& options, std::string_view value) const;
+  [[nodiscard]] std::string variable() const;
+  [[nodiscard]] std::string flag() const;
+};
+
+std::span<const Option> option_table();
+
+// Applies PLAIT_NAME variables, and then the --plait_NAME flags among `arguments`.
+void apply_overrides(Options& options, std::span<const std::string> arguments);
+
+// Throws Error for values that are out of range or do not go together.
+void validate(const Options& options);
+
+}  // namespace plait

@@ -1,0 +1,38 @@
+// The compiler's hooks for plain reads and writes.
+#include <cstring>
+
+#include "model/arenas.hpp"
+#include "shims/shim.hpp"
+
+namespace plait {
+namespace {
+
+void access(const void* address) {
+  if (running == nullptr) return;
+  PLAIT_ENTER();
+  Arenas::check_use(execution, address_of(address));
+}
+
+}  // namespace
+
+#define PLAIT_ACCESSES(size)                                                        \
+  PLAIT_SHIM(void, __tsan_read##size, void* address) { access(address); }           \
+  PLAIT_SHIM(void, __tsan_write##size, void* address) { access(address); }          \
+  PLAIT_SHIM(void, __tsan_unaligned_read##size, void* address) { access(address); } \
+  PLAIT_SHIM(void, __tsan_unaligned_write##size, void* address) { access(address); }
+
+PLAIT_ACCESSES(1)
+PLAIT_ACCESSES(2)
+PLAIT_ACCESSES(4)
+PLAIT_ACCESSES(8)
+PLAIT_ACCESSES(16)
+
+PLAIT_SHIM(void, __tsan_read_range, void* address, std::size_t /*size*/) { access(address); }
+PLAIT_SHIM(void, __tsan_write_range, void* address, std::size_t /*size*/) { access(address); }
+PLAIT_SHIM(void, __tsan_vptr_read, void* address) { access(address); }
+PLAIT_SHIM(void, __tsan_vptr_update, void* address, void* /*value*/) { access(address); }
+PLAIT_SHIM(void, __tsan_init) {}
+PLAIT_SHIM(void, __tsan_func_entry, void* /*caller*/) {}
+PLAIT_SHIM(void, __tsan_func_exit) {}
+
+}  // namespace plait

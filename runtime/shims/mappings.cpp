@@ -1,0 +1,66 @@
+// Calls that change the address space. The fast reset can drop a new mapping, but cannot mend an old one.
+#include <sys/mman.h>
+
+#include "shims/shim.hpp"
+
+namespace plait {
+namespace {
+
+void about_to_change(Execution& execution, void* address, std::size_t size) {
+  if (execution.stage().kernel.is_lasting({address_of(address), address_of(address) + size})) {
+    execution.outcome().irreversible = true;
+  }
+}
+
+}  // namespace
+
+PLAIT_SHIM(void*, mmap, void* address, std::size_t size, int protection, int flags, int file, off_t offset) {
+  PLAIT_ENTER_OR_FORWARD(mmap, address, size, protection, flags, file, offset);
+  if ((flags & MAP_FIXED) != 0) about_to_change(execution, address, size);
+  return PLAIT_REAL(mmap)(address, size, protection, flags, file, offset);
+}
+
+PLAIT_SHIM(void*, mmap64, void* address, std::size_t size, int protection, int flags, int file,
+           off_t offset) {
+  return plait_shim_mmap(address, size, protection, flags, file, offset);
+}
+
+PLAIT_SHIM(int, munmap, void* address, std::size_t size) {
+  PLAIT_ENTER_OR_FORWARD(munmap, address, size);
+  about_to_change(execution, address, size);
+  return PLAIT_REAL(munmap)(address, size);
+}
+
+PLAIT_SHIM(int, mprotect, void* address, std::size_t size, int protection) {
+  PLAIT_ENTER_OR_FORWARD(mprotect, address, size, protection);
+  about_to_change(execution, address, size);
+  return PLAIT_REAL(mprotect)(address, size, protection);
+}
+
+PLAIT_SHIM(int, madvise, void* address, std::size_t size, int advice) {
+  PLAIT_ENTER_OR_FORWARD(madvise, address, size, advice);
+  if (advice > MADV_WILLNEED) about_to_change(execution, address, size);
+  return PLAIT_REAL(madvise)(address, size, advice);
+}
+
+PLAIT_SHIM(void*, mremap, void* address, std::size_t size, std::size_t new_size, int flags, void* target) {
+  PLAIT_ENTER_OR_FORWARD(mremap, address, size, new_size, flags, target);
+  about_to_change(execution, address, size);
+  if ((flags & MREMAP_FIXED) != 0) about_to_change(execution, target, new_size);
+  return PLAIT_REAL(mremap)(address, size, new_size, flags, target);
+}
+
+PLAIT_SHIM(void*, sbrk, std::intptr_t growth) {
+  if (running != nullptr && growth != 0) running->execution.outcome().irreversible = true;
+  return PLAIT_REAL(sbrk)(growth);
+}
+
+PLAIT_SHIM(int, dlclose, void* library) {
+  if (running != nullptr &&
+      running->execution.stage().kernel.is_lasting({address_of(library), address_of(library) + 1})) {
+    running->execution.outcome().irreversible = true;
+  }
+  return PLAIT_REAL(dlclose)(library);
+}
+
+}  // namespace plait

@@ -1,0 +1,92 @@
+// Clocks, sleeps and yields.
+#include <sys/time.h>
+#include <time.h>
+
+#include "model/clock.hpp"
+#include "shims/shim.hpp"
+
+namespace plait {
+namespace {
+
+timespec read(Execution& execution, clockid_t clock) {
+  return Clock(execution).read(clock).value_or(timespec{});
+}
+
+int sleep_for(Execution& execution, const timespec& duration) {
+  Clock clock(execution);
+  const std::optional<Time> deadline = clock.after(duration);
+  if (deadline) clock.sleep_until(*deadline);
+  return deadline ? 0 : EINVAL;
+}
+
+}  // namespace
+
+PLAIT_SHIM(int, clock_gettime, clockid_t clock, timespec* result) {
+  PLAIT_ENTER_OR_FORWARD(clock_gettime, clock, result);
+  const std::optional<timespec> now = Clock(execution).read(clock);
+  if (now) *result = *now;
+  return fail_with(now ? 0 : EINVAL);
+}
+
+PLAIT_SHIM(int, gettimeofday, timeval* result, struct timezone* zone) {
+  PLAIT_ENTER_OR_FORWARD(gettimeofday, result, zone);
+  const timespec now = read(execution, CLOCK_REALTIME);
+  if (result != nullptr) *result = {now.tv_sec, now.tv_nsec / 1000};
+  if (zone != nullptr) *zone = {};
+  return 0;
+}
+
+PLAIT_SHIM(time_t, time, time_t* result) {
+  PLAIT_ENTER_OR_FORWARD(time, result);
+  const time_t now = read(execution, CLOCK_REALTIME).tv_sec;
+  if (result != nullptr) *result = now;
+  return now;
+}
+
+PLAIT_SHIM(int, timespec_get, timespec* result, int base) {
+  PLAIT_ENTER_OR_FORWARD(timespec_get, result, base);
+  if (base != TIME_UTC) return 0;
+  *result = read(execution, CLOCK_REALTIME);
+  return base;
+}
+
+PLAIT_SHIM(clock_t, clock) {
+  PLAIT_ENTER_OR_FORWARD(clock);
+  const timespec now = read(execution, CLOCK_PROCESS_CPUTIME_ID);
+  return (now.tv_sec * CLOCKS_PER_SEC) + (now.tv_nsec / 1000);
+}
+
+PLAIT_SHIM(int, nanosleep, const timespec* duration, timespec* remaining) {
+  PLAIT_ENTER_OR_FORWARD(nanosleep, duration, remaining);
+  return fail_with(sleep_for(execution, *duration));
+}
+
+PLAIT_SHIM(int, clock_nanosleep, clockid_t clock, int flags, const timespec* time, timespec* remaining) {
+  PLAIT_ENTER_OR_FORWARD(clock_nanosleep, clock, flags, time, remaining);
+  const std::optional<Time> deadline = Clock::at(clock, *time);
+  if (!deadline || clock == CLOCK_THREAD_CPUTIME_ID) return EINVAL;
+  if ((flags & TIMER_ABSTIME) == 0) return sleep_for(execution, *time);
+  Clock(execution).sleep_until(*deadline);
+  return 0;
+}
+
+PLAIT_SHIM(int, usleep, useconds_t microseconds) {
+  PLAIT_ENTER_OR_FORWARD(usleep, microseconds);
+  return sleep_for(execution, Clock::to_timespec(Time{microseconds} * 1000));
+}
+
+PLAIT_SHIM(unsigned, sleep, unsigned seconds) {
+  PLAIT_ENTER_OR_FORWARD(sleep, seconds);
+  sleep_for(execution, {seconds, 0});
+  return 0;
+}
+
+PLAIT_SHIM(int, sched_yield) {
+  PLAIT_ENTER_OR_FORWARD(sched_yield);
+  Clock(execution).yield();
+  return 0;
+}
+
+PLAIT_SHIM(int, pthread_yield) { return plait_shim_sched_yield(); }
+
+}  // namespace plait

@@ -1,0 +1,23 @@
+find_package(CLI11 2 REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(plait_command ${sources})
+add_executable(plait::command ALIAS plait_command)
+set_target_properties(plait_command PROPERTIES OUTPUT_NAME plait EXPORT_NAME command
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+target_link_libraries(plait_command PRIVATE plait_base plait_report CLI11::CLI11 elf)
+target_link_options(plait_command PRIVATE -static-libstdc++ LINKER:--gc-sections)
+add_dependencies(plait_command plait_runtime)
+
+# The command finds the library and the headers relative to itself, where it is built and where it is installed.
+file(RELATIVE_PATH installed_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+file(RELATIVE_PATH installed_headers ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/plait)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+configure_file(hooks.specs ${PROJECT_BINARY_DIR}/lib/plait/hooks.specs COPYONLY)
+list(JOIN PLAIT_GCC_HOOKS " " gcc_hooks)
+list(JOIN PLAIT_CLANG_HOOKS " " clang_hooks)
+target_compile_definitions(plait_command PRIVATE PLAIT_VERSION="${PROJECT_VERSION}"
+  PLAIT_LIBRARIES="${installed_libraries}" PLAIT_HEADERS="${installed_headers}"
+  PLAIT_GCC_HOOKS="${gcc_hooks}" PLAIT_CLANG_HOOKS="${clang_hooks}")

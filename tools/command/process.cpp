@@ -1,0 +1,76 @@
+#include "process.hpp"
+
+#include <fmt/core.h>
+#include <gelf.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <memory>
+#include <sstream>
+
+#include "support/descriptor.hpp"
+#include "support/error.hpp"
+
+namespace plait {
+namespace {
+
+std::string search_path(const std::string& name) {
+  if (name.find('/') != std::string::npos) return name;
+  const char* variable = std::getenv("PATH");
+  std::istringstream folders(variable != nullptr ? variable : "");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    const std::filesystem::path path = std::filesystem::path(folder.empty() ? "." : folder) / name;
+    if (access(path.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(path)) return path;
+  }
+  throw Error(fmt::format("There is no program {} in PATH.{}", name,
+                          std::filesystem::exists(name) ? fmt::format(" Did you mean ./{}?", name) : ""));
+}
+
+bool has_segment(Elf* elf, unsigned type) {
+  GElf_Phdr segment;
+  for (int i = 0; gelf_getphdr(elf, i, &segment) != nullptr; ++i) {
+    if (segment.p_type == type) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+// The loader would skip the runtime for any of these, and the program would run untested.
+std::string find_testable_program(const std::string& name) {
+  std::string path = search_path(name);
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status{};
+  if (!file || fstat(file.number(), &status) != 0 || access(path.c_str(), X_OK) != 0)
+    throw_system_error("Cannot run " + path);
+  if (!S_ISREG(status.st_mode)) throw Error(fmt::format("{} is not a program.", path));
+  elf_version(EV_CURRENT);
+  const std::unique_ptr<Elf, int (*)(Elf*)> elf(elf_begin(file.number(), ELF_C_READ_MMAP, nullptr), elf_end);
+  GElf_Ehdr header;
+  if (gelf_getehdr(elf.get(), &header) == nullptr) {
+    throw Error(fmt::format(
+        "{} is not a compiled program. If it is a script, run the program that it starts.", path));
+  }
+  if (header.e_machine != EM_X86_64) throw Error(fmt::format("{} is not built for x86-64.", path));
+  if (!has_segment(elf.get(), PT_INTERP)) {
+    throw Error(fmt::format(
+        "{} is linked statically, so Plait cannot reach its calls. Link it without -static.", path));
+  }
+  if (((status.st_mode & S_ISUID) != 0 && status.st_uid != getuid()) ||
+      ((status.st_mode & S_ISGID) != 0 && status.st_gid != getgid())) {
+    throw Error(fmt::format("{} runs as another user or group, so Plait cannot be loaded into it.", path));
+  }
+  return path;
+}
+
+void become(const std::string& path, const std::vector<std::string>& arguments) {
+  std::vector<char*> pointers;
+  pointers.reserve(arguments.size() + 1);
+  for (const std::string& argument : arguments) pointers.push_back(const_cast<char*>(argument.c_str()));
+  pointers.push_back(nullptr);
+  execvp(path.c_str(), pointers.data());
+  throw_system_error("Cannot run " + path);
+}
+
+}  // namespace plait

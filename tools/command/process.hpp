@@ -1,0 +1,15 @@
+// Finding and starting other programs.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace plait {
+
+// The path that a shell would run for `name`. Throws Error unless it is a program that can take the runtime.
+std::string find_testable_program(const std::string& name);
+
+// Replaces this process. Throws Error if that fails.
+[[noreturn]] void become(const std::string& path, const std::vector<std::string>& arguments);
+
+}  // namespace plait

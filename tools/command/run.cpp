@@ -1,0 +1,64 @@
+#include "run.hpp"
+
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "installation.hpp"
+#include "options/table.hpp"
+#include "process.hpp"
+#include "support/descriptor.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/launch.hpp"
+
+namespace plait {
+namespace {
+
+// How long a pipe has to show that it carries input, and is not merely inherited.
+constexpr int kPipePatienceMs = 50;
+
+// Every execution reads the same input, so it has to be a file.
+void keep_input() {
+  struct stat status{};
+  if (fstat(STDIN_FILENO, &status) == 0 && S_ISREG(status.st_mode)) return;
+  pollfd input{STDIN_FILENO, POLLIN, 0};
+  const bool is_piped = S_ISFIFO(status.st_mode) && poll(&input, 1, kPipePatienceMs) > 0;
+  const std::string text = is_piped ? read_all(STDIN_FILENO) : "";
+  const Descriptor copy = Descriptor(memfd_create("input", 0)).out_of_the_way();
+  if (!copy || !write_all(copy.number(), text.data(), text.size()))
+    throw_system_error("Cannot keep the standard input");
+  lseek(copy.number(), 0, SEEK_SET);
+  dup2(copy.number(), STDIN_FILENO);
+}
+
+}  // namespace
+
+void run(const std::string& command, const OptionValues& values, const std::vector<std::string>& program) {
+  Options options;
+  for (const Option& option : option_table()) {
+    const auto given = values.find(option.name);
+    if (given == values.end()) continue;
+    option.set(options, given->second);
+    setenv(option.variable().c_str(), given->second.c_str(), 1);
+  }
+  apply_overrides(options, {});
+  validate(options);
+  const std::string path = find_testable_program(program.front());
+  const std::string runtime = Installation::find().runtime();
+  keep_input();
+
+  // The loader splits its list at spaces and colons, so the library is named through a descriptor if need be.
+  const Descriptor library(
+      runtime.find_first_of(" :") == std::string::npos ? -1 : open(runtime.c_str(), O_RDONLY));
+  const std::string name = library ? "/proc/self/fd/" + std::to_string(library.number()) : runtime;
+  const char* variable = std::getenv("LD_PRELOAD");
+  const std::string preload = variable != nullptr ? variable : "";
+  setenv(launch::kPreload, preload.c_str(), 1);
+  setenv("LD_PRELOAD", (preload.empty() ? name : name + ":" + preload).c_str(), 1);
+  setenv(launch::kCommand, command.c_str(), 1);
+  launch::prepare();
+  become(path, program);
+}
+
+}  // namespace plait
