@@ -1,6 +1,7 @@
 #include "controller/host.hpp"
 
 #include <unistd.h>
+#include <unwind.h>
 
 #include <algorithm>
 #include <csignal>
@@ -31,6 +32,9 @@ void survey_process(Program& program, const Options& /*options*/) {
     }
     program.hooks |= module.has_hooks();
   }
+  // The unwinder sets itself up under pthread_once. Tracing uses it and exploring does not, so otherwise
+  // the program's first exception would take different steps in each.
+  _Unwind_Backtrace([](_Unwind_Context* /*frame*/, void* /*unused*/) { return _URC_END_OF_STACK; }, nullptr);
   program.host_thread = gettid();
   program.lost_threads = read_file("/proc/self/status").find("Threads:\t1\n") == std::string::npos;
 }
