@@ -1,0 +1,11 @@
+add_executable(buffer_test buffer_test.cpp)
+target_link_libraries(buffer_test PRIVATE plait::gtest GTest::gtest_main)
+gtest_discover_tests(buffer_test TEST_FILTER -Buffer.NeverDeadlocks)
+
+add_test(NAME Buffer.DeadlockIsFound COMMAND buffer_test --gtest_filter=Buffer.NeverDeadlocks)
+set_tests_properties(Buffer.DeadlockIsFound PROPERTIES
+                     PASS_REGULAR_EXPRESSION "plait: Deadlock.*buffer.changed_.*buffer.hpp:[0-9]+.*Replay: ")
+
+find_package(Threads REQUIRED)
+add_executable(buffer_stress stress.cpp)
+target_link_libraries(buffer_stress PRIVATE Threads::Threads)
