@@ -1,0 +1,35 @@
+find_package(benchmark CONFIG QUIET)
+if(NOT benchmark_FOUND)
+  message(STATUS "Google Benchmark is missing, so the benchmarks are left out")
+  return()
+endif()
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
+find_package(Threads REQUIRED)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmark)
+add_compile_options(-O2 -UNDEBUG)
+
+# Never instrumented, so that the switch is the same yardstick for both programs.
+add_library(benchmark_measure STATIC measure.cpp)
+target_link_libraries(benchmark_measure PUBLIC benchmark::benchmark plait::runtime PRIVATE Boost::context)
+
+add_executable(workload_no_hooks workload.cpp)
+target_link_libraries(workload_no_hooks PRIVATE Threads::Threads)
+add_executable(workload_hooks workload.cpp)
+plait_instrument(workload_hooks)
+
+add_executable(benchmark_no_hooks speed.cpp)
+add_executable(benchmark_hooks speed.cpp primitives.cpp finding.cpp)
+target_include_directories(benchmark_hooks PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+plait_instrument(benchmark_hooks)
+
+foreach(build IN ITEMS no_hooks hooks)
+  target_link_libraries(benchmark_${build} PRIVATE benchmark_measure)
+  add_dependencies(benchmark_${build} workload_${build} plait_command)
+  set(paths PLAIT_COMMAND="$<TARGET_FILE:plait_command>" WORKLOAD="$<TARGET_FILE:workload_${build}>")
+  target_compile_definitions(benchmark_${build} PRIVATE ${paths})
+  add_test(NAME Benchmark.Runs.${build} COMMAND benchmark_${build} --benchmark_min_time=0.001 --seeds=1
+           "--benchmark_filter=^speed/|^step/|^find/auto/(setters|two_stage|depth)/3/")
+endforeach()
+
+add_custom_target(benchmarks DEPENDS benchmark_no_hooks benchmark_hooks)
