@@ -42,11 +42,22 @@
   }                                                                                                  \
   void Suite##_##Name##_Test::TestBody()
 
-#define PLAIT_RUN_(body, a, b, c, d, e, f, g, h, i, j, k, l, too_many, ...)                                \
-  static_assert(sizeof(#too_many) == 1, "a test takes at most 12 options");                                \
-  ::plait::Options plait_options;                                                                          \
-  (void)(plait_options a), (void)(plait_options b), (void)(plait_options c), (void)(plait_options d),      \
-      (void)(plait_options e), (void)(plait_options f), (void)(plait_options g), (void)(plait_options h),  \
-      (void)(plait_options i), (void)(plait_options j), (void)(plait_options k), (void)(plait_options l);  \
-  ::plait::detail::run_test(plait_options, body, ::plait::detail::use_framework<PlaitTest>, PLAIT_CANARY_, \
-                            __FILE__, __LINE__)
+// One expression, so that a temporary string given as an option lasts for the whole search.
+#define PLAIT_RUN_(body, a, b, c, d, e, f, g, h, i, j, k, l, too_many, ...)                               \
+  static_assert(sizeof(#too_many) == 1, "a test takes at most 12 options");                               \
+  ::plait::Options plait_options;                                                                         \
+  (void)(plait_options a), (void)(plait_options b), (void)(plait_options c), (void)(plait_options d),     \
+      (void)(plait_options e), (void)(plait_options f), (void)(plait_options g), (void)(plait_options h), \
+      (void)(plait_options i), (void)(plait_options j), (void)(plait_options k), (void)(plait_options l), \
+      ::plait::detail::run_test(plait_options, body, PLAIT_USE_FRAMEWORK_, PLAIT_CANARY_, __FILE__,       \
+                                __LINE__)
+
+// Shows the runtime which mutexes are GoogleTest's own. Without gMock, the inner lambda is never
+// instantiated.
+#define PLAIT_USE_FRAMEWORK_                                                                        \
+  [](void*) {                                                                                       \
+    const ::plait::detail::Interceptor plait_interceptor;                                           \
+    SCOPED_TRACE("");                                                                               \
+    ::plait::detail::use_mocks(                                                                     \
+        [](auto& plait_mock, auto plait_value) { EXPECT_CALL(plait_mock, Call(plait_value)); }, 0); \
+  }

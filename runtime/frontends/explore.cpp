@@ -46,6 +46,7 @@ void take_notices(const Request& request, Program& program) {
   if (request.canary != nullptr) request.canary();
   notices = nullptr;
   program.quiet_mutexes = seen.mutexes;
+  framework_mutex_makers = seen.mutex_makers;
   if (request.canary == nullptr || seen.atomics - atomics_before >= kCanaryOperations) return;
   throw Error(
       "This code was built for Plait's hooks, but its atomics do not reach Plait. The usual causes: "
@@ -96,7 +97,10 @@ void explore(const Request& request, const Receiver& receiver) {
   } catch (const Error& error) {
     findings.error = error.what();
   }
-  const bool ends_here = in_place || was_interrupted();
+  // GoogleTest's own status would say that the replay had failed, when it could not be run.
+  const bool misfit = findings.verdict == Verdict::error && !test.empty() &&
+                      subject.options.replay.data != request.options.replay.data;
+  const bool ends_here = in_place || misfit || was_interrupted();
   const Delivery delivery = deliver(findings, subject.options, ends_here && wants_colour(STDOUT_FILENO));
   if (ends_here) {
     std::fputs(delivery.text.c_str(), stdout);

@@ -101,7 +101,11 @@ int explore_main(int count, char** arguments, char** /*environment*/) {
 void check_flags(int count, char** arguments) {
   try {
     Options options;
-    apply_overrides(options, std::vector<std::string>(arguments, arguments + count));
+    const std::vector<std::string> words(arguments, arguments + count);
+    apply_overrides(options, words);
+    // Whether they go together depends on each test's own options.
+    validate_each(options);
+    if (options.replay.size != 0) load_token(view_of(options.replay));
   } catch (const Error& error) {
     fmt::print(stderr, "plait: {}\n", error.what());
     _exit(exit_status(Verdict::error));

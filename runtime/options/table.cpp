@@ -185,18 +185,12 @@ void apply_overrides(Options& options, std::span<const std::string> arguments) {
   }
 }
 
-void validate(const Options& options) {
+void validate_each(const Options& options) {
   require_one_of("strategy", options.strategy,
                  {"auto", "random", "pct", "pos", "surw", "guided", "dfs", "states"});
   require_one_of("memory-model", options.memory_model, {"rc11", "sc"});
   require_one_of("races", options.races, {"report", "explore", "ignore"});
   require_one_of("reset", options.reset, {"auto", "fork"});
-  const std::string_view strategy = view_of(options.strategy);
-  require(strategy == "pct" || (options.depth == 0 && options.length == 0),
-          "The options depth and length need the strategy pct.");
-  require(strategy == "dfs" ||
-              (options.preemptions == Options::kUnbounded && options.delays == Options::kUnbounded),
-          "The options preemptions and delays need the strategy dfs.");
   require(options.time >= 0 && options.time_skip >= 0, "The options time and time-skip cannot be negative.");
   require(options.max_steps <= 200'000'000, "The option max-steps can be at most 200000000.");
   require(options.processors >= 1 && options.processors <= 1024,
@@ -205,7 +199,18 @@ void validate(const Options& options) {
   const std::string_view step = view_of(options.break_at);
   require(step == "failure" || step.find_first_not_of("0123456789") == std::string_view::npos,
           "The option break-at needs the number of a step, or `failure`.");
-  require(step.empty() || options.replay.size != 0, "The option break-at needs the option replay.");
+}
+
+void validate(const Options& options) {
+  validate_each(options);
+  const std::string_view strategy = view_of(options.strategy);
+  require(strategy == "pct" || (options.depth == 0 && options.length == 0),
+          "The options depth and length need the strategy pct.");
+  require(strategy == "dfs" ||
+              (options.preemptions == Options::kUnbounded && options.delays == Options::kUnbounded),
+          "The options preemptions and delays need the strategy dfs.");
+  require(options.break_at.size == 0 || options.replay.size != 0,
+          "The option break-at needs the option replay.");
 }
 
 }  // namespace plait

@@ -28,7 +28,10 @@ std::span<const Option> option_table();
 // Applies PLAIT_NAME variables, and then the --plait_NAME flags among `arguments`.
 void apply_overrides(Options& options, std::span<const std::string> arguments);
 
-// Throws Error for values that are out of range or do not go together.
+// Throws Error for a value that is out of range.
+void validate_each(const Options& options);
+
+// The same, and for values that do not go together.
 void validate(const Options& options);
 
 }  // namespace plait

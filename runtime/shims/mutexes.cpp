@@ -1,6 +1,7 @@
 // Mutexes, spin locks and the locks of standard streams.
 #include <pthread.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "model/clock.hpp"
@@ -12,6 +13,16 @@
 #include "shims/shim.hpp"
 
 namespace plait {
+
+PLAIT_SHIM(int, pthread_mutex_init, pthread_mutex_t* handle, const pthread_mutexattr_t* attributes) {
+  const std::uintptr_t caller = address_of(__builtin_return_address(0));
+  if (notices != nullptr) notices->mutex_makers.push_back(caller);
+  if (running != nullptr && std::ranges::count(framework_mutex_makers, caller) != 0) {
+    PLAIT_ENTER(handle);
+    execution.object(handle, ObjectKind::mutex).quiet = true;
+  }
+  return PLAIT_REAL(pthread_mutex_init)(handle, attributes);
+}
 
 PLAIT_SHIM(int, pthread_mutex_lock, pthread_mutex_t* handle) {
   if (running == nullptr) [[unlikely]] {
@@ -57,7 +68,9 @@ PLAIT_SHIM(int, pthread_mutex_consistent, pthread_mutex_t* handle) {
 
 PLAIT_SHIM(int, pthread_mutex_destroy, pthread_mutex_t* handle) {
   PLAIT_ENTER_OR_FORWARD(pthread_mutex_destroy, handle);
-  return Mutex(execution, handle).destroy();
+  const int answer = Mutex(execution, handle).destroy();
+  execution.object(handle, ObjectKind::mutex).quiet = false;
+  return answer;
 }
 
 PLAIT_SHIM(int, pthread_spin_lock, pthread_spinlock_t* handle) {

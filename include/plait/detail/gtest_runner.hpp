@@ -10,7 +10,9 @@
 
 namespace testing {
 class Mock;
-}
+template <class Function>
+class MockFunction;
+}  // namespace testing
 
 namespace plait::detail {
 
@@ -61,19 +63,16 @@ void run_fixture() {
   FixtureAccess::tear_down(*test);
 }
 
-template <class Test, class Mock = std::conditional_t<true, ::testing::Mock, Test>>
-auto use_mocks(int /*preferred*/) -> decltype(void(sizeof(Mock))) {
-  Mock::VerifyAndClear(&Interceptor::skipped);
+// Makes gMock use each kind of mutex that it has, if the test has included it.
+template <class Expect, class Mock = std::conditional_t<true, ::testing::Mock, Expect>>
+auto use_mocks(Expect expect, int /*preferred*/) -> decltype(void(sizeof(Mock))) {
+  std::conditional_t<true, ::testing::MockFunction<void(int)>, Expect> mock;
+  expect(mock, 0);
+  mock.Call(0);
 }
 
-template <class Test>
-void use_mocks(long /*without gMock*/) {}
-
-template <class Test>
-void use_framework(void* /*unused*/) {
-  SCOPED_TRACE("");
-  use_mocks<Test>(0);
-}
+template <class Expect>
+void use_mocks(Expect /*expect*/, long /*without gMock*/) {}
 
 inline void run_test(const Options& options, void (*body)(), void (*framework)(void*), void (*hooks_canary)(),
                      const char* file, int line) {
