@@ -1,5 +1,6 @@
 #include "controller/host.hpp"
 
+#include <dlfcn.h>
 #include <unistd.h>
 #include <unwind.h>
 
@@ -12,6 +13,7 @@
 #include "options/table.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/sanitizers.hpp"
 
 namespace plait {
 
@@ -24,14 +26,8 @@ std::vector<std::string> process_arguments() {
 }
 
 void survey_process(Program& program, const Options& /*options*/) {
-  for (const Module& module : loaded_modules()) {
-    if (module.name.starts_with("libtsan.") || module.name.starts_with("libclang_rt.tsan")) {
-      throw Error(
-          "This program is linked with ThreadSanitizer, whose hooks Plait needs for itself. Build it with "
-          "`plait c++` or plait::plait, and without -fsanitize=thread.");
-    }
-    program.hooks |= module.has_hooks();
-  }
+  if (dlsym(RTLD_DEFAULT, sanitizers::kSymbol) != nullptr) throw Error(sanitizers::kRefusal);
+  for (const Module& module : loaded_modules()) program.hooks |= module.has_hooks();
   // The unwinder sets itself up under pthread_once. Tracing uses it and exploring does not, so otherwise
   // the program's first exception would take different steps in each.
   _Unwind_Backtrace([](_Unwind_Context* /*frame*/, void* /*unused*/) { return _URC_END_OF_STACK; }, nullptr);

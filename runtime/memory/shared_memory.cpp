@@ -10,6 +10,7 @@
 #include "memory/heap.hpp"
 #include "support/error.hpp"
 
+extern "C" void* __libc_malloc(std::size_t size);
 extern "C" void* __libc_memalign(std::size_t alignment, std::size_t size);
 extern "C" void __libc_free(void* block);
 
@@ -31,8 +32,10 @@ void populate_ahead() {
 }
 
 void* allocate(std::size_t size, std::size_t alignment) {
-  void* block = worker_heap != nullptr ? worker_heap->allocate(size, alignment, kHeapLimit)
-                                       : __libc_memalign(alignment, size);
+  // A sanitizer replaces the aligned call alone, and Plait must live long enough to say that it has met one.
+  void* block = worker_heap != nullptr                   ? worker_heap->allocate(size, alignment, kHeapLimit)
+                : alignment <= alignof(std::max_align_t) ? __libc_malloc(size)
+                                                         : __libc_memalign(alignment, size);
   if (block == nullptr) throw std::bad_alloc();
   if (worker_heap != nullptr && worker_heap->end() > populated) populate_ahead();
   return block;

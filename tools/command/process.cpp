@@ -11,6 +11,7 @@
 
 #include "support/descriptor.hpp"
 #include "support/error.hpp"
+#include "support/sanitizers.hpp"
 
 namespace plait {
 namespace {
@@ -35,6 +36,18 @@ bool has_segment(Elf* elf, unsigned type) {
   return false;
 }
 
+// The names of the symbols and libraries that the loader sees.
+std::string_view dynamic_names(Elf* elf) {
+  GElf_Shdr header;
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
+    if (gelf_getshdr(section, &header) == nullptr || header.sh_type != SHT_DYNAMIC) continue;
+    const Elf_Data* names = elf_getdata(elf_getscn(elf, header.sh_link), nullptr);
+    if (names != nullptr && names->d_buf != nullptr)
+      return {static_cast<const char*>(names->d_buf), names->d_size};
+  }
+  return {};
+}
+
 }  // namespace
 
 // The loader would skip the runtime for any of these, and the program would run untested.
@@ -56,6 +69,10 @@ std::string find_testable_program(const std::string& name) {
   if (!has_segment(elf.get(), PT_INTERP)) {
     throw Error(fmt::format(
         "{} is linked statically, so Plait cannot reach its calls. Link it without -static.", path));
+  }
+  // AddressSanitizer would end the program before the runtime could say this.
+  for (const char* sign : {sanitizers::kSymbol, "libasan.so"}) {
+    if (dynamic_names(elf.get()).find(sign) != std::string_view::npos) throw Error(sanitizers::kRefusal);
   }
   if (((status.st_mode & S_ISUID) != 0 && status.st_uid != getuid()) ||
       ((status.st_mode & S_ISGID) != 0 && status.st_gid != getgid())) {
