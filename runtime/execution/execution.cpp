@@ -74,7 +74,8 @@ ThreadId Execution::pick_with_care() {
     end(Ending::abandoned);
   }
   if (recorder_ != nullptr) recorder_->picked(*this, id);
-  if (scene_.steps == stage_.break_at) raise(SIGTRAP);
+  // Any other thread stops for the debugger once it is running, in serve_visits().
+  if (scene_.steps == stage_.break_at && id == self_->id) raise(SIGTRAP);
   return id;
 }
 

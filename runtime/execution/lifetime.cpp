@@ -1,5 +1,6 @@
 // How threads come into an execution and leave it.
 #include <fmt/core.h>
+#include <signal.h>
 
 #include "execution/execution.hpp"
 #include "support/error.hpp"
@@ -104,6 +105,7 @@ void Execution::serve_visits(Thread& thread) {
     visit_(*this, thread);
     thread.fiber.switch_to(visitor_->fiber);
   }
+  if (scene_.steps == stage_.break_at && scene_.steps != 0) raise(SIGTRAP);
 }
 
 }  // namespace plait

@@ -2,6 +2,7 @@
 
 #include <unwind.h>
 
+#include "execution/debugger.hpp"
 #include "execution/execution.hpp"
 #include "support/files.hpp"
 
@@ -97,6 +98,7 @@ void Recorder::picked(Execution& execution, ThreadId next) {
 }
 
 void Recorder::spawned(Execution& execution, const Thread& child) {
+  show_to_debugger(child);
   trace_.threads.emplace_back();
   if (child.number == 0) return;
   trace_.threads.back().parent = execution.self().number;
