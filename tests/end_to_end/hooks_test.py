@@ -1,0 +1,36 @@
+"""The compiler's hooks: `plait c++`, `plait cc`, and the canary that notices when they are gone."""
+from itertools import product
+
+from harness import HERE, PLAIT, PROGRAMS, EndToEnd
+
+COUNTER = HERE / "programs/counter.c"
+
+
+class Hooks(EndToEnd):
+    def test_c_built_by_either_compiler_shows_its_atomics(self):
+        for compiler in ("gcc", "clang-19"):
+            with self.subTest(compiler):
+                self.call(PLAIT, "cc", "-O2", "-g", "-flto", "-Wall", "-Werror", "-c", COUNTER, CC=compiler)
+                self.call(PLAIT, "cc", "counter.o", "-o", "counter", CC=compiler)
+                found = self.result(PLAIT, "run", "--", "./counter", status=1)
+                self.assertEqual((found["hooks"], found["failure"]["kind"]), (True, "assertion"))
+
+    def test_without_hooks_the_result_says_so(self):
+        self.call("cc", COUNTER, "-o", "counter")
+        self.assertFalse(self.result(PLAIT, "run", "--executions=10", "--", "./counter")["hooks"])
+
+    def test_the_command_replays_one_search_of_a_program_that_has_several(self):
+        for name in ("own_main", "own_main_libcxx"):
+            with self.subTest(name):
+                self.assert_command_replays(self.result(PROGRAMS / name, status=1))
+
+    def test_hooks_that_have_vanished_are_an_error(self):
+        refused = self.result(PROGRAMS / "own_main_unhooked", status=11)
+        self.assertEqual(refused["verdict"], "error")
+        self.assertIn("its atomics do not reach Plait", refused["error"])
+
+    def test_a_sanitizer_that_takes_the_same_calls_is_an_error(self):
+        for compiler, sanitizer in product(("gcc", "clang-19"), ("thread", "address")):
+            with self.subTest(compiler=compiler, sanitizer=sanitizer):
+                self.call(compiler, f"-fsanitize={sanitizer}", COUNTER, "-o", "counter")
+                self.assertIn("linked with ThreadSanitizer", self.call(PLAIT, "run", "./counter", status=2))
