@@ -23,13 +23,11 @@
   void Suite##_##Name##_Test::plait_body()
 
 // GoogleTest's macro names the fixture twice: as a base class, and then inside the class, to tell suites
-// apart. Here the first finds an empty shell, and the second the real fixture.
+// apart and find SetUpTestSuite. Here the first finds an empty shell, and the second the real fixture.
 #define PLAIT_FIXTURE_TEST_(GTEST_MACRO, Shell, Suite, Name, ...)                                    \
   class Suite##_##Name##_Test : public Suite {                                                       \
    public:                                                                                           \
     using PlaitFixture = Suite;                                                                      \
-    using PlaitFixture::SetUpTestSuite;                                                              \
-    using PlaitFixture::TearDownTestSuite;                                                           \
     void TestBody() override;                                                                        \
   };                                                                                                 \
   namespace plait_##Suite##_##Name {                                                                 \

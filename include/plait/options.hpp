@@ -9,15 +9,17 @@ namespace plait {
 // Borrowed text, from a literal or from anything with data() and size(). It must outlive the search.
 struct Text {
   constexpr Text() = default;
-  constexpr Text(const char* text) : data(text), size(__builtin_strlen(text)) {}  // NOLINT(*-explicit-*)
+  // Null, as from getenv(), is empty.
+  constexpr Text(const char* text) : data(text != nullptr ? text : ""), size(__builtin_strlen(data)) {}
   template <class String, class = decltype(static_cast<const String*>(nullptr)->size())>
-  constexpr Text(const String& text) : data(text.data()), size(text.size()) {}  // NOLINT(*-explicit-*)
+  constexpr Text(const String& text) : data(text.data()), size(text.size()) {}
 
   const char* data = "";
   std::size_t size = 0;
 };
 
 // Durations are in seconds. A limit of 0 leaves the choice to Plait.
+// Every field has an initialiser, or -Wextra would warn about those that a caller leaves out.
 struct Options {
   static constexpr std::uint64_t kUnbounded = ~std::uint64_t{0};
 
@@ -40,19 +42,19 @@ struct Options {
   Text memory_model = "rc11";
   std::uint64_t stale_reads = 4;
   Text races = "report";
-  Text suppressions;
+  Text suppressions{};
   bool leaks = false;
 
   std::uint64_t jobs = 1;
   Text reset = "auto";
   bool shrink = true;
-  Text replay;
-  Text regression;
-  Text break_at;
+  Text replay{};
+  Text regression{};
+  Text break_at{};
 
-  Text json;
-  Text html;
-  Text chrome_trace;
+  Text json{};
+  Text html{};
+  Text chrome_trace{};
 };
 
 }  // namespace plait

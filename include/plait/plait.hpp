@@ -55,6 +55,9 @@ inline Result run(const Request& request) {
   return result;
 }
 
+// GoogleTest's runner puts itself here.
+inline Result (*run_in_framework)(const Request&) = run;
+
 // Keeps a user's function registered with the execution for as long as it lives.
 template <class Function>
 class [[nodiscard]] Inspector {
@@ -95,7 +98,7 @@ inline constexpr bool kIsThread<T, std::void_t<decltype(std::declval<T&>().joina
 // now. What the body writes is undone, so use observe() to bring values out.
 template <class Body>
 [[nodiscard]] Result explore(const Options& options, Body body) {
-  return detail::run(
+  return detail::run_in_framework(
       {options, {[](void* object) { (*static_cast<Body*>(object))(); }, &body}, {}, {}, PLAIT_CANARY_});
 }
 
@@ -143,3 +146,8 @@ template <class Function>
 }
 
 }  // namespace plait
+
+// Otherwise an EXPECT in the body of explore() would fail unseen, in a process whose memory is put back.
+#ifdef GTEST_TEST
+#include <plait/detail/gtest_interceptor.hpp>
+#endif

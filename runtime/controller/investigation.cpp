@@ -45,8 +45,7 @@ std::uint64_t first_traced_step(FailureKind kind, std::uint64_t steps) {
 [[noreturn]] void reject_divergence(std::optional<std::uint64_t> step, std::string_view what) {
   throw Error(
       fmt::format("Two runs of one schedule differ{}{}. The program depends on something that Plait does not "
-                  "control, such "
-                  "as a file, the network, its process id or uninitialised memory.",
+                  "control, such as a file, the network, its process id or uninitialised memory.",
                   step ? fmt::format(", first at step {}", *step) : "", what));
 }
 

@@ -50,10 +50,8 @@ void take_notices(const Request& request, Program& program) {
   if (request.canary == nullptr || seen.atomics - atomics_before >= kCanaryOperations) return;
   throw Error(
       "This code was built for Plait's hooks, but its atomics do not reach Plait. The usual causes: "
-      "link-time "
-      "optimisation, -fsanitize=thread on the link line, or an object file without hooks that is linked "
-      "first "
-      "and supplies the inline functions of <atomic>.");
+      "link-time optimisation, -fsanitize=thread on the link line, or an object file without hooks that is "
+      "linked first and supplies the inline functions of <atomic>.");
 }
 
 void prepare(const Request& request, const std::vector<std::string>& arguments, Case& subject) {

@@ -1,5 +1,5 @@
 # These programs stand for users' code: unoptimised, with debug information and assertions.
-add_compile_options(-O0 -g -UNDEBUG -Wpedantic)
+add_compile_options(-O0 -g -UNDEBUG -Wpedantic -Wmissing-field-initializers)
 
 add_executable(explore_test explore_test.cpp failure_kinds_test.cpp)
 target_link_libraries(explore_test PRIVATE plait::gtest GTest::gmock_main)

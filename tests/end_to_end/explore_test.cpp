@@ -54,6 +54,11 @@ TEST(Explore, ReportsNamesAndNotes) {
   EXPECT_THAT(result.report, HasSubstr("balance 12 of 2.5 million"));
 }
 
+TEST(Explore, TakesAFailedExpectationAsAFailure) {
+  const plait::Result result = plait::explore({}, [] { EXPECT_EQ(count_to_two_carelessly(), 2); });
+  EXPECT_EQ(result.kind, "assertion") << result.report;
+}
+
 TEST(Explore, ReplaysItsOwnToken) {
   const auto body = [] { lock_twice_in_two_threads(true); };
   const plait::Result found = plait::explore({}, body);

@@ -1,11 +1,11 @@
 // Runs a test body under Plait and hands the result to GoogleTest.
 #pragma once
 
-#include <gtest/gtest-spi.h>
 #include <gtest/gtest.h>
 
 #include <cstdio>
-#include <plait/plait.hpp>
+#include <memory>
+#include <plait/detail/gtest_interceptor.hpp>
 #include <string>
 
 namespace testing {
@@ -16,37 +16,11 @@ class MockFunction;
 
 namespace plait::detail {
 
-inline constexpr const char* kSkipLabel = "skipped";
-
-// Inside an execution, a GoogleTest failure on any thread ends it.
-class Interceptor : public ::testing::ScopedFakeTestPartResultReporter {
- public:
-  Interceptor() : ScopedFakeTestPartResultReporter(INTERCEPT_ALL_THREADS, nullptr) {}
-
-  // Like all memory, this is put back after each execution.
-  static inline bool skipped = false;
-
-  void ReportTestPartResult(const ::testing::TestPartResult& result) override {
-    if (result.failed()) {
-      fail("assertion", result.message(), result.file_name() != nullptr ? result.file_name() : "",
-           result.line_number());
-    }
-    if (result.skipped() && !skipped) {
-      skipped = true;
-      ::plait::observe(kSkipLabel, result.message());
-    }
-  }
-};
-
-// Stands in for a fixture in GoogleTest's own process.
-template <class Test, class Base = ::testing::Test>
-struct FixtureShell : Base {
-  static void SetUpTestSuite() { Test::SetUpTestSuite(); }
-  static void TearDownTestSuite() { Test::TearDownTestSuite(); }
-};
-
+// These stand in for a fixture in GoogleTest's own process.
 template <class Test>
-using ParameterShell = FixtureShell<Test, ::testing::TestWithParam<typename Test::ParamType>>;
+using FixtureShell = ::testing::Test;
+template <class Test>
+using ParameterShell = ::testing::TestWithParam<typename Test::ParamType>;
 
 struct FixtureAccess : ::testing::Test {
   static void set_up(Test& test) { (test.*&FixtureAccess::SetUp)(); }
@@ -78,12 +52,8 @@ inline void run_test(const Options& options, void (*body)(), void (*framework)(v
                      const char* file, int line) {
   const ::testing::TestInfo& info = *::testing::UnitTest::GetInstance()->current_test_info();
   const std::string test = std::string(info.test_suite_name()) + "." + info.name();
-  const Result result = [&] {
-    const Interceptor interceptor;
-    const Call call{[](void* function) { (*static_cast<void (**)()>(function))(); },
-                    static_cast<void*>(&body)};
-    return run({options, call, test, {framework, nullptr}, hooks_canary});
-  }();
+  const Call call{[](void* function) { (*static_cast<void (**)()>(function))(); }, static_cast<void*>(&body)};
+  const Result result = run_intercepted({options, call, test, {framework, nullptr}, hooks_canary});
   ::testing::Test::RecordProperty("plait_executions", std::to_string(result.executions));
   if (!result.token.empty()) ::testing::Test::RecordProperty("plait_replay", result.token);
   if (!result.ok()) {

@@ -59,13 +59,8 @@ class SkippingFixture : public testing::Test {
 
 PLAIT_TEST_F(SkippingFixture, NeverRunsItsBody, .executions = 20) { FAIL(); }
 
-const char* pinned_token() {
-  const char* token = std::getenv("PINNED_TOKEN");
-  return token != nullptr ? token : "";
-}
-
-// The variable stands in for edits to the code under test.
-PLAIT_TEST(Pinned, Deadlock, .regression = pinned_token()) {
+// EDIT stands in for edits to the code under test.
+PLAIT_TEST(Pinned, Deadlock, .regression = std::getenv("PINNED_TOKEN")) {
   const char* edit = std::getenv("EDIT");
   if (edit != nullptr && edit == std::string("unrelated")) std::thread([] {}).join();
   lock_twice_in_two_threads(edit == nullptr || edit != std::string("fix"));

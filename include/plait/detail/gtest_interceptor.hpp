@@ -1,0 +1,39 @@
+// Turns GoogleTest's failures inside an execution into Plait's.
+#pragma once
+
+#include <gtest/gtest-spi.h>
+
+#include <plait/plait.hpp>
+
+namespace plait::detail {
+
+inline constexpr const char* kSkipLabel = "skipped";
+
+// Inside an execution, a GoogleTest failure on any thread ends it.
+class Interceptor : public ::testing::ScopedFakeTestPartResultReporter {
+ public:
+  Interceptor() : ScopedFakeTestPartResultReporter(INTERCEPT_ALL_THREADS, nullptr) {}
+
+  // Like all memory, this is put back after each execution.
+  static inline bool skipped = false;
+
+  void ReportTestPartResult(const ::testing::TestPartResult& result) override {
+    if (result.failed()) {
+      fail("assertion", result.message(), result.file_name() != nullptr ? result.file_name() : "",
+           result.line_number());
+    }
+    if (result.skipped() && !skipped) {
+      skipped = true;
+      ::plait::observe(kSkipLabel, result.message());
+    }
+  }
+};
+
+inline Result run_intercepted(const Request& request) {
+  const Interceptor interceptor;
+  return run(request);
+}
+
+inline const bool kInterceptsExplore = (run_in_framework = run_intercepted, true);
+
+}  // namespace plait::detail
