@@ -28,7 +28,7 @@ def run(*command: object) -> "subprocess.CompletedProcess[str]":
 
 def preprocessor_flags(command: str) -> Flags:
     words = shlex.split(command.replace("-isystem ", "-isystem"))
-    return tuple(word for word in words if word.startswith(("-I", "-D", "-isystem", "-std=")))
+    return tuple(word for word in words if word.startswith(("-I", "-D", "-U", "-isystem", "-std=")))
 
 
 def group_by_flags(build: Path, paths: list[str]) -> dict[Flags, list[Path]]:
@@ -39,8 +39,8 @@ def group_by_flags(build: Path, paths: list[str]) -> dict[Flags, list[Path]]:
         file = ROOT / name
         if file.suffix in (".c", ".cpp"):
             # The tests compile some programs themselves, as a user would.
-            language = "-std=c++20" if file.suffix == ".cpp" else "-xc"
-            groups[known.get(file, (language, f"-I{ROOT}/include"))].append(file)
+            usual = ("-std=c++20", f"-I{ROOT}/include") if file.suffix == ".cpp" else ()
+            groups[("-xc++" if file.suffix == ".cpp" else "-xc", *known.get(file, usual))].append(file)
     return groups
 
 

@@ -67,6 +67,18 @@ TEST(Explore, ReplaysItsOwnToken) {
   EXPECT_EQ(again.executions, 1U);
 }
 
+TEST(Explore, PassesAReplayThatFitsAndNoLongerFails) {
+  bool buggy = true;
+  const auto body = [&] {
+    if (second_thread_wins() && buggy) std::abort();
+  };
+  const plait::Result found = plait::explore({}, body);
+  buggy = false;
+  const plait::Result again = plait::explore({.replay = found.token}, body);
+  EXPECT_EQ(again.verdict, plait::Verdict::passed) << again.report;
+  EXPECT_THAT(again.report, HasSubstr("no longer ends in its assertion"));
+}
+
 TEST(Explore, RefusesASearchInsideAnExecution) {
   const plait::Result result = plait::explore({}, [] { (void)plait::explore({}, [] {}); });
   EXPECT_EQ(result.verdict, plait::Verdict::error);

@@ -1,11 +1,11 @@
 // Each kind of failure beside its near miss. They all run in this one process, which must outlive them.
+#include <fcntl.h>
 #include <gmock/gmock.h>
 #include <pthread.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cassert>
-#include <condition_variable>
-#include <csignal>
 #include <fstream>
 #include <plait/plait.hpp>
 #include <stdexcept>
@@ -118,6 +118,15 @@ TEST(Limits, ACallThatPlaitCannotControlIsAnErrorWithItsNameAndPlace) {
   EXPECT_EQ(result.verdict, plait::Verdict::error);
   EXPECT_THAT(result.report, HasSubstr("pause"));
   EXPECT_THAT(result.report, HasSubstr("failure_kinds_test.cpp"));
+}
+
+TEST(Limits, ASystemCallThatBlocksIsAnErrorWithItsName) {
+  const std::string path = testing::TempDir() + "plait-fifo-" + std::to_string(getpid());
+  ASSERT_EQ(mkfifo(path.c_str(), 0600), 0);
+  const plait::Result result = plait::explore({}, [&] { open(path.c_str(), O_RDONLY); });
+  std::remove(path.c_str());
+  EXPECT_EQ(result.verdict, plait::Verdict::error);
+  EXPECT_THAT(result.report, HasSubstr("open"));
 }
 
 TEST(Limits, AThousandThreadsLiveAtOnce) {

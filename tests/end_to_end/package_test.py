@@ -33,8 +33,9 @@ class Installed(Consumer):
 
 
 class FromSource(Consumer):
-    def test_add_subdirectory(self):
-        self.assert_project_finds_its_bug("-DWAY=add_subdirectory", f"-DORIGIN={CHECKOUT}")
+    def test_add_subdirectory_with_clang(self):
+        self.assert_project_finds_its_bug("-DWAY=add_subdirectory", f"-DORIGIN={CHECKOUT}",
+                                          "-DCMAKE_CXX_COMPILER=clang++-19")
 
     def test_fetch_content(self):
         commit = self.call("git", "-C", CHECKOUT, "rev-parse", "HEAD").strip()
