@@ -4,7 +4,7 @@ gtest_discover_tests(buffer_test TEST_FILTER -Buffer.NeverDeadlocks)
 
 add_test(NAME Buffer.DeadlockIsFound COMMAND buffer_test --gtest_filter=Buffer.NeverDeadlocks)
 set_tests_properties(Buffer.DeadlockIsFound PROPERTIES
-                     PASS_REGULAR_EXPRESSION "plait: Deadlock.*buffer.changed_.*buffer.hpp:[0-9]+.*Replay: ")
+                     PASS_REGULAR_EXPRESSION "plait: Deadlock.*T1-T3 producer.*buffer.hpp:[0-9]+ put.*waits again.*Replay: ")
 
 find_package(Threads REQUIRED)
 add_executable(buffer_stress stress.cpp)

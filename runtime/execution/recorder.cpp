@@ -60,6 +60,10 @@ Recorder::Block* Recorder::block_around(std::uintptr_t address) {
 
 ObjectIndex Recorder::index_of(Execution& execution, std::uintptr_t address, ObjectKind kind) {
   const auto known = objects_.find(address);
+  // A static's guard is read as an atomic before anyone initialises it.
+  if (known != objects_.end() && kind == ObjectKind::once &&
+      trace_.objects[known->second].kind == ObjectKind::atomic)
+    trace_.objects[known->second].kind = kind;
   if (known != objects_.end() && (trace_.objects[known->second].kind == kind || kind == ObjectKind::futex ||
                                   kind == ObjectKind::memory || kind == ObjectKind::atomic)) {
     return known->second;

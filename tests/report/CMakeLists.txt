@@ -8,7 +8,8 @@ target_link_libraries(report_samples PUBLIC plait_report)
 
 add_executable(report_test formats_test.cpp symbols_test.cpp text_test.cpp)
 target_link_libraries(report_test PRIVATE report_samples nlohmann_json::nlohmann_json GTest::gmock_main)
-target_compile_definitions(report_test PRIVATE SCENES="${CMAKE_CURRENT_BINARY_DIR}")
+target_compile_definitions(report_test PRIVATE SCENES="${CMAKE_CURRENT_BINARY_DIR}"
+                           SCENES_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/scenes.cpp")
 set_target_properties(report_test PROPERTIES ENABLE_EXPORTS ON)
 gtest_discover_tests(report_test NO_PRETTY_VALUES)
 

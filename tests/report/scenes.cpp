@@ -99,6 +99,11 @@ void heap() {
 void named_thread() {
   std::thread sender([] {});
   sender.join();
+  std::thread receiver([] {
+    // The call that starts it belongs to a later line than the variable.
+  });
+  receiver.join();
+  std::thread([] {}).join();
 }
 }
 

@@ -4,7 +4,6 @@
 #include <pthread.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <fstream>
 
 #include "report/report.hpp"
@@ -69,7 +68,7 @@ class Recording : public Script {
 };
 
 int line_of(const std::string& comment) {
-  std::ifstream file(std::filesystem::path(__FILE__).replace_filename("scenes.cpp"));
+  std::ifstream file(SCENES_SOURCE);
   int number = 1;
   for (std::string line; std::getline(file, line) && !line.ends_with("// " + comment);) ++number;
   return number;
@@ -132,8 +131,10 @@ TEST_P(Symbols, NameHeapObjectsByTypeAndMember) {
 TEST_P(Symbols, NameAThreadAfterItsVariable) {
   Recording recording(GetParam(), "named_thread");
   // std::thread allocates its state in the same call that starts the thread.
-  recording.trace.threads.push_back({.spawned = recording.blocks.at(0).allocated});
-  EXPECT_THAT(Story(recording.mapped_trace()).threads, ElementsAre("main", "sender"));
+  for (const HeapBlock& state : recording.blocks)
+    recording.trace.threads.push_back({.spawned = state.allocated});
+  EXPECT_THAT(Story(recording.mapped_trace()).threads,
+              ElementsAre("main", "sender", "receiver", ::testing::StartsWith("thread@")));
 }
 
 TEST(Names, AThreadWithNoVariableIsNamedAfterWhatItRuns) {
@@ -181,6 +182,12 @@ TEST(Names, OfSymbolsLoseTheirTypes) {
             "lambda in main");
 }
 
+TEST(Names, OfTestsHideTheClassThatTheMacroMade) {
+  EXPECT_EQ(without_test_class("Queue_IsFair_Test::plait_body"), "the test");
+  EXPECT_EQ(without_test_class("lambda in shop::Queue_IsFair_Test::TestBody"), "lambda in the test");
+  EXPECT_EQ(without_test_class("Queue::push"), "Queue::push");
+}
+
 TEST(Origins, TellTheUsersCodeFromLibraries) {
   EXPECT_EQ(origin_of_source("/usr/src/app/main.cpp").owner, Owner::user);
   EXPECT_EQ(origin_of_source("/usr/lib/llvm-19/include/c++/v1/mutex").owner, Owner::standard);
@@ -189,6 +196,7 @@ TEST(Origins, TellTheUsersCodeFromLibraries) {
   EXPECT_EQ(origin_of_source("/app/build/_deps/concurrent-queue-src/queue.h").library, "concurrent-queue");
   EXPECT_EQ(origin_of_module("/usr/lib/x86_64-linux-gnu/libleveldb.so.1.23").library, "libleveldb");
   EXPECT_EQ(origin_of_module("/app/build/libplait.so.0").owner, Owner::plait);
+  EXPECT_EQ(origin_of_module("/usr/lib/libboost_context.so.1.74.0").owner, Owner::standard);
   EXPECT_EQ(origin_of_module("/app/build/libshop.so").owner, Owner::user);
 }
 

@@ -117,6 +117,17 @@ TEST(Text, ARaceShowsBothAccessesAndTheObject) {
                                           first + 1)));
 }
 
+TEST(Text, TheStoryEndsAtTheFailure) {
+  EXPECT_THAT(text_of(unlucky_assertion()), ContainsRegex("> +T0 main +samples.cpp:[0-9]+[^\n]* fails\n"));
+}
+
+TEST(Text, AutoNamesTheStrategyThatFoundTheFailure) {
+  Findings findings = lock_cycle();
+  findings.strategy = "auto";
+  findings.failure->strategy = "pct";
+  EXPECT_THAT(text_of(findings), HasSubstr("Found by strategy auto (pct) with seed 7"));
+}
+
 TEST(Text, OnlyTheTailOfLongOutputIsShown) {
   Script script(FailureKind::crash);
   for (int line = 1; line <= 1000; ++line) script.trace.output += fmt::format("line {}.\n", line);

@@ -80,7 +80,8 @@ std::string spell(const AccessPath& path, const TracedObject& object, const Loca
   std::string name;
   for (const PathPart& part : path) name += part.text;
   if (!name.empty()) return name;
-  if (seen.frames.empty()) return std::string(name_of(object.kind));
+  // With no line, the name of a function would only make every mention longer.
+  if (seen.innermost().file.empty()) return std::string(name_of(object.kind));
   return fmt::format("{}@{}", name_of(object.kind), short_place(seen.innermost()));
 }
 

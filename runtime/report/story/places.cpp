@@ -27,7 +27,10 @@ std::vector<std::string> stack_lines(const Location& location, std::size_t depth
   for (std::size_t index = 0, shown = 0; index < frames.size() && shown < depth; ++shown) {
     std::size_t first = index;
     while (index < frames.size() && frames[index] == frames[first]) ++index;
-    lines.push_back((first == 0 ? "at " : "from ") + full_place(frames[first]));
+    lines.push_back((first > 0                ? "from "
+                     : frames[0].file.empty() ? "in "
+                                              : "at ") +
+                    full_place(frames[first]));
     if (index - first > 1) lines.back() += fmt::format(" ({} frames)", index - first);
   }
   return lines;

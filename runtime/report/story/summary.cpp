@@ -58,16 +58,22 @@ void add_exhibits(const Story& story, Summary& summary) {
     summary.exhibits.push_back(
         {fmt::format("{} by {}", evidence.label, story.thread_label(evidence.thread)), evidence.stack});
   }
-  std::string origin = trace.failing_object ? describe_origin(story, *trace.failing_object) : "";
-  if (trace.failing_object && !origin.empty()) {
+  if (!trace.failing_object || std::ranges::count(trace.evidence, "allocated", &Evidence::label) != 0) return;
+  if (std::string origin = describe_origin(story, *trace.failing_object); !origin.empty())
     summary.cause.push_back(fmt::format("{} is {}.", story.objects[*trace.failing_object], origin));
-  }
 }
 
 std::string effort(const Findings& findings) {
   std::string states = findings.states ? ", " + counted(*findings.states, "state") : "";
   return fmt::format("{}{}, {}, {}", counted(findings.executions, "execution"), states,
                      counted(findings.steps, "step"), duration(findings.seconds));
+}
+
+std::string how_found(const Findings& findings) {
+  std::string strategy = findings.failure->strategy.empty() ? findings.strategy : findings.failure->strategy;
+  if (strategy == "replay") return "Replayed:";
+  if (findings.strategy == "auto" && strategy != "auto") strategy = fmt::format("auto ({})", strategy);
+  return fmt::format("Found by strategy {} with seed {} after", strategy, findings.seed);
 }
 
 void describe_search(const Findings& findings, Summary& summary) {
@@ -78,9 +84,7 @@ void describe_search(const Findings& findings, Summary& summary) {
       shrunk = fmt::format(" Shrunk from {} to {}.", counted(failure.original_steps, "step"),
                            grouped(failure.steps));
     }
-    summary.search.push_back(fmt::format("Found by strategy {} with seed {} after {}.{}",
-                                         failure.strategy.empty() ? findings.strategy : failure.strategy,
-                                         findings.seed, effort(findings), shrunk));
+    summary.search.push_back(fmt::format("{} {}.{}", how_found(findings), effort(findings), shrunk));
   } else if (findings.verdict != Verdict::error) {
     summary.headline +=
         fmt::format(": {} (strategy {}, seed {})", effort(findings), findings.strategy, findings.seed);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <ranges>
 #include <set>
@@ -18,27 +19,45 @@ bool is_thread_handle(dwarf::Entry variable) {
   return name == "thread" || name == "jthread" || name == "future";
 }
 
-// Finds `sender` in `std::thread sender(...)`. A call that spans lines belongs to its last one.
-std::string variable_name(Symbolizer& symbolizer, const Stack& spawned) {
-  for (const Call* call : symbolizer.calls_in(spawned)) {
-    if (call->owner != Owner::user) continue;
-    std::vector<dwarf::Entry> declared_here;
-    for (dwarf::Entry variable : call->variables()) {
-      bool here = dwarf::number(variable, DW_AT_decl_line) == static_cast<Dwarf_Word>(call->source.line);
-      if (here && is_thread_handle(variable)) declared_here.push_back(variable);
-    }
-    return declared_here.size() == 1 ? std::string(dwarf::name(declared_here.front())) : "";
+int declared_at(dwarf::Entry variable) {
+  return static_cast<int>(dwarf::number(variable, DW_AT_decl_line).value_or(0));
+}
+
+// The last thread handle that the user's innermost call has declared by its line, unless that is ambiguous.
+std::optional<dwarf::Entry> latest_handle(Symbolizer& symbolizer, const Stack& spawned) {
+  std::vector<const Call*> calls = symbolizer.calls_in(spawned);
+  auto call = std::ranges::find(calls, Owner::user, &Call::owner);
+  if (call == calls.end()) return std::nullopt;
+  std::multimap<int, dwarf::Entry, std::greater<>> handles;
+  for (dwarf::Entry variable : (*call)->variables()) {
+    if (is_thread_handle(variable)) handles.emplace(declared_at(variable), variable);
   }
-  return {};
+  auto latest = handles.lower_bound((*call)->source.line);
+  if (latest == handles.end() || handles.count(latest->first) > 1) return std::nullopt;
+  return latest->second;
+}
+
+// Finds `sender` in `std::thread sender(...)`.
+std::string variable_name(const Trace& trace, const std::vector<Location>& locations, Symbolizer& symbolizer,
+                          StackIndex spawned) {
+  std::optional<dwarf::Entry> handle = latest_handle(symbolizer, trace.stacks[spawned]);
+  if (!handle) return {};
+  const SourceFrame& place = locations[spawned].innermost();
+  const int declared = declared_at(*handle);
+  // A call that spans lines belongs to its last one, so an earlier variable may be this thread's too.
+  auto is_its_owner = [&](const TracedThread& other) {
+    const SourceFrame& created = locations[other.spawned].innermost();
+    return created.file == place.file && declared <= created.line && created.line < place.line;
+  };
+  const std::string_view callee = unqualified(locations[spawned].callee);
+  const bool constructs = callee == "thread" || callee == "jthread" || callee == "async";
+  if (declared != place.line && (!constructs || std::ranges::any_of(trace.threads, is_its_owner))) return {};
+  return std::string(dwarf::name(*handle));
 }
 
 std::string_view outermost_function(const Location& location) {
   for (const SourceFrame& frame : location.frames | std::views::reverse) {
-    std::string_view name = unqualified(frame.function);
-    // Closures and the addresses of stripped code have no names to speak of.
-    bool nameless =
-        frame.function.starts_with("lambda") || name == "operator()" || name.find("+0x") != name.npos;
-    if (!nameless) return name;
+    if (std::string_view name = own_name(frame.function); !name.empty()) return name;
   }
   return {};
 }
@@ -74,7 +93,8 @@ std::vector<std::string> name_threads(const Trace& trace, const std::vector<Loca
     const auto& runs = functions[number].empty() ? siblings[thread.spawned] : functions[number];
     int line = locations[thread.spawned].innermost().line;
     std::string name = thread.name;
-    if (name.empty()) name = number == 0 ? "main" : variable_name(symbolizer, trace.stacks[thread.spawned]);
+    if (name.empty())
+      name = number == 0 ? "main" : variable_name(trace, locations, symbolizer, thread.spawned);
     if (name.empty() && runs.size() == 1) name = *runs.begin();
     if (name.empty()) name = line == 0 ? "thread" : fmt::format("thread@{}", line);
     names.push_back(std::move(name));

@@ -88,8 +88,11 @@ void explain_signals(const Story& story, ObjectIndex object, const std::vector<T
   }
   std::string_view verb = notifiable ? "notify" : "change";
   std::string_view done = notifiable ? "notified" : "changed";
-  sentences.push_back(fmt::format("{} {} on {}, and nobody is left to {} it.", thread_list(story, waiters),
-                                  waiters.size() == 1 ? "waits" : "wait", story.objects[object], verb));
+  std::string_view stuck = trace.threads[waiters.front()].state == ThreadState::spinning ? "spin" : "wait";
+  sentences.push_back(fmt::format(
+      fmt::runtime(waiters.size() == 1 ? "{0} {1}s on {2}, and nobody is left to {3} it."
+                                       : "{4} threads {1} on {2}, and nobody is left to {3} it: {0}."),
+      thread_list(story, waiters), stuck, story.objects[object], verb, waiters.size()));
   if (last == nullptr) {
     sentences.push_back(fmt::format("No thread has {} it in {}.", done,
                                     trace.omitted_steps == 0 ? "this execution" : "the steps kept"));

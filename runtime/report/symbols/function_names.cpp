@@ -79,9 +79,21 @@ std::string readable_symbol(const char* symbol) {
   return std::string(kLambdaPrefix).append(closure_owner(holder));
 }
 
+std::string without_test_class(std::string name) {
+  if (!name.ends_with("_Test::plait_body") && !name.ends_with("_Test::TestBody")) return name;
+  return name.erase(name.starts_with(kLambdaPrefix) ? kLambdaPrefix.size() : 0).append(kTestBody);
+}
+
 std::string_view unqualified(std::string_view name) {
   std::size_t separator = name.rfind("::");
   return separator == name.npos ? name : name.substr(separator + 2);
+}
+
+std::string_view own_name(std::string_view function) {
+  std::string_view name = unqualified(function);
+  bool nameless = function.starts_with("lambda") || function == kTestBody || name == "operator()" ||
+                  name.find("+0x") != name.npos;
+  return nameless ? std::string_view() : name;
 }
 
 }  // namespace plait

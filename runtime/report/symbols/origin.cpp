@@ -25,9 +25,9 @@ Origin library_named_by(std::string_view text, std::string_view end) {
 Origin origin_of_module(std::string_view path) {
   std::string_view file = base_name(path);
   if (file.starts_with("libplait.so")) return {Owner::plait};
-  if (starts_with_any(
-          file, {"ld-linux", "libc.so", "libm.so", "libpthread.so", "libstdc++.so", "libc++", "libgcc_s.so",
-                 "libunwind.so", "libatomic.so", "libasan.so", "libgtest", "libgmock", "["})) {
+  if (starts_with_any(file, {"ld-linux", "libc.so", "libm.so", "libpthread.so", "libstdc++.so", "libc++",
+                             "libgcc_s.so", "libunwind.so", "libatomic.so", "libasan.so", "libgtest",
+                             "libgmock", "libboost_context", "["})) {
     return {Owner::standard};
   }
   if (starts_with_any(path, {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", "/usr/local/lib/"})) {
@@ -58,7 +58,9 @@ Origin origin_of_source(std::string_view path) {
 
 Origin origin_of_function(std::string_view name) {
   if (name.starts_with("plait::")) return {Owner::plait};
-  if (name == "_start" || starts_with_any(name, {"std::", "testing::", "__", "execute_native_thread"})) {
+  // Every fiber's stack ends in make_fcontext, wherever Boost.Context is linked.
+  if (name == "_start" || name == "make_fcontext" ||
+      starts_with_any(name, {"std::", "testing::", "__", "execute_native_thread"})) {
     return {Owner::standard};
   }
   return {};

@@ -7,6 +7,8 @@
 #include <ranges>
 #include <utility>
 
+#include "report/symbols/function_names.hpp"
+
 namespace plait {
 namespace {
 
@@ -76,6 +78,7 @@ std::vector<Call> resolve(Module& module, std::uintptr_t pc) {
     call.owner = origin.owner;
     call.module = &module;
     source.library = origin.library;
+    source.function = without_test_class(std::move(source.function));
   }
   return calls;
 }

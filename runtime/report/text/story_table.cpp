@@ -4,12 +4,15 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "report/story/phrases.hpp"
 #include "report/story/places.hpp"
 #include "report/story/quantities.hpp"
+#include "report/symbols/function_names.hpp"
 #include "report/text/folding.hpp"
 #include "report/text/passages.hpp"
 
@@ -25,8 +28,8 @@ class Narrator {
  public:
   explicit Narrator(const Story& story) : story_(story) {
     for (const Location& location : story.locations) {
-      const std::vector<SourceFrame>& frames = location.frames;
-      if (frames.size() > 1) callers_[short_place(frames[0])].insert(short_place(frames[1]));
+      if (const SourceFrame* caller = caller_in(location))
+        callers_[short_place(location.innermost())].insert(short_place(*caller));
     }
   }
 
@@ -39,15 +42,31 @@ class Narrator {
       const Location& next = story_.locations[*passage.stopped_at];
       std::string text = passage.preempted ? "preempted" : "blocks";
       if (!next.frames.empty()) {
-        text += (passage.preempted ? " before " : " at ") +
+        text += (next.innermost().file.empty() ? " in "
+                 : passage.preempted           ? " before "
+                                               : " at ") +
                 seen_from(location.innermost(), next.innermost()) + caller_of(next);
       }
       actions.push_back({fmt::format(" [{}]", text), passage.preempted ? Style::marked : Style::faint});
     }
-    return {{{story_.thread_label(thread), style_of(thread)}}, {{place_of(location), Style::faint}}, actions};
+    return row(thread, location, std::move(actions));
+  }
+
+  Row row(ThreadNumber thread, const Location& location, Cell actions) const {
+    return {{{story_.thread_label(thread), style_of(thread)}},
+            {{place_of(location, story_.threads[thread]), Style::faint}},
+            std::move(actions)};
   }
 
  private:
+  // A wait's predicate is called from its own line, which is no caller to speak of.
+  static const SourceFrame* caller_in(const Location& location) {
+    auto caller = std::ranges::find_if(location.frames, [&](const SourceFrame& frame) {
+      return short_place(frame) != short_place(location.innermost());
+    });
+    return caller == location.frames.end() ? nullptr : &*caller;
+  }
+
   static std::string seen_from(const SourceFrame& here, const SourceFrame& there) {
     return here.file == there.file && there.line != 0 ? fmt::format(":{}", there.line) : short_place(there);
   }
@@ -62,32 +81,59 @@ class Narrator {
   // A line that is reached from several callers says little without the caller.
   std::string caller_of(const Location& location) const {
     auto callers = callers_.find(short_place(location.innermost()));
-    if (location.frames.size() < 2 || callers == callers_.end() || callers->second.size() < 2) return {};
-    return " from " + seen_from(location.frames[0], location.frames[1]);
+    const SourceFrame* caller = caller_in(location);
+    if (caller == nullptr || callers == callers_.end() || callers->second.size() < 2) return {};
+    return " from " + seen_from(location.innermost(), *caller);
   }
 
-  std::string place_of(const Location& location) const {
-    std::string place = short_place(location.innermost()) + caller_of(location);
-    const std::string& library = location.innermost().library;
-    return library.empty() ? place : fmt::format("{} ({})", place, library);
+  std::string place_of(const Location& location, std::string_view thread_name) const {
+    const SourceFrame& frame = location.innermost();
+    std::string place = short_place(frame);
+    std::string_view function = own_name(frame.function);
+    if (!frame.file.empty() && !function.empty() && function != thread_name)
+      place.append(" ").append(function);
+    place += caller_of(location);
+    return frame.library.empty() ? place : fmt::format("{} ({})", place, frame.library);
+  }
+
+  static const Event* only_lock(const Passage& passage) {
+    auto locks = [](const Event* event) { return event->op == Op::lock || event->op == Op::lock_shared; };
+    return std::ranges::count_if(passage.events, locks) == 1 ? *std::ranges::find_if(passage.events, locks)
+                                                             : nullptr;
+  }
+
+  // Whether `lock` ended a wait, and the thread went straight back to it: a wakeup that came to nothing.
+  bool waits_again(const Event& lock, const Event& event) const {
+    if (event.op != Op::wait || !event.object) return false;
+    if (story_.locations[lock.stack].frames != story_.locations[event.stack].frames) return false;
+    auto earlier = std::span(story_.trace.events.data(), &lock) | std::views::reverse;
+    auto last = std::ranges::find(earlier, lock.thread, &Event::thread);
+    return last != earlier.end() && (last->op == Op::wait || last->op == Op::spurious_wakeup);
   }
 
   std::vector<Span> actions_of(const Passage& passage, const SourceFrame& start) const {
     std::vector<Span> actions;
     const std::vector<const Event*>& events = passage.events;
     const SourceFrame* place = &start;
+    const Event* lock = only_lock(passage);
     for (std::size_t index = 0; index < events.size(); ++index) {
       Event event = *events[index];
       while ((event.op == Op::spawn || event.op == Op::join) && index + 1 < events.size() &&
              events[index + 1]->op == event.op) {
         std::ranges::copy(events[++index]->others, back_inserter(event.others));
       }
-      bool closes = index > 0 && event.op == Op::unlock && event.object == events.front()->object &&
-                    std::ranges::count(events, Op::lock, &Event::op) == 1;
+      bool closes = index > 0 && (event.op == Op::unlock || event.op == Op::unlock_shared) &&
+                    lock != nullptr && event.object == lock->object;
       std::string text = closes ? "unlocks" : describe_event(story_, event);
-      const SourceFrame& frame = story_.locations[event.stack].innermost();
-      if (!closes && !frame.function.empty() && short_place(frame) != short_place(*place)) {
-        text += " at " + seen_from(start, frame);
+      if (lock != nullptr && waits_again(*lock, event))
+        text = "waits again on " + story_.objects[*event.object];
+      const Location& location = story_.locations[event.stack];
+      const SourceFrame& frame = location.innermost();
+      // That a guard unlocks at the end of its scope goes without saying, but an early unlock is often the
+      // bug.
+      bool implied = closes && location.callee.find('~') != std::string::npos;
+      if (!implied && !frame.function.empty() && short_place(frame) != short_place(*place)) {
+        text += (frame.file.empty() ? " in " : " at ") + seen_from(start, frame);
         place = &frame;
       }
       Mark mark = mark_of(event);
@@ -163,6 +209,13 @@ std::vector<Row> story_table(const Story& story) {
       rows.push_back(remark(fmt::format("... the last {} lines repeat {} ...", run.length,
                                         counted(run.times - 1, "more time"))));
     }
+  }
+  if (const std::optional<ThreadNumber> thread = story.trace.failing_thread) {
+    const std::optional<ObjectIndex> object = story.trace.failing_object;
+    std::string text = object ? "fails on " + story.objects[*object] : "fails";
+    Row& row = rows.emplace_back(
+        narrator.row(*thread, story.locations[story.trace.failing_stack], {{text, Style::bad}}));
+    row.insert(row.begin(), {{fmt::format("{:>{}}", '>', digits), Style::bad}});
   }
   cut_middle(rows);
   return rows;

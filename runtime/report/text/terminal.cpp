@@ -25,10 +25,14 @@ void write_section(Sheet& sheet, std::string title, const std::vector<Row>& rows
   sheet.table(rows);
 }
 
-void write_exhibits(Sheet& sheet, const Story& story, const std::vector<Exhibit>& exhibits) {
+void write_exhibits(Sheet& sheet, const Story& story, const std::vector<Exhibit>& exhibits,
+                    bool headline_has_place) {
   for (const Exhibit& exhibit : exhibits) {
     const Location& location = story.locations[exhibit.stack];
-    if (location.frames.empty() && &exhibit == &exhibits.front() && story.trace.failing_thread) continue;
+    // The headline has said all of it.
+    bool is_plain =
+        location.frames.size() <= (exhibits.size() == 1 && headline_has_place ? 1U : 0U) && !location.inside;
+    if (is_plain && &exhibit == &exhibits.front() && story.trace.failing_thread) continue;
     sheet.line(
         fmt::format("  {}{}{}:", exhibit.caption, location.callee.empty() ? "" : ", in ", location.callee));
     for (const std::string& line : stack_lines(location, kExhibitFrames)) sheet.line("    " + line);
@@ -73,7 +77,7 @@ std::string write_text(const Findings& findings, const Story* story, bool colour
               {summary.headline, exit_status(findings.verdict) == 0 ? Style::good : Style::bad}});
   for (const std::string& line : summary.cause) sheet.line("  " + line);
   if (story != nullptr) {
-    write_exhibits(sheet, *story, summary.exhibits);
+    write_exhibits(sheet, *story, summary.exhibits, findings.failure.has_value());
     if (findings.failure) {
       write_section(sheet, "Threads", thread_table(*story));
       write_section(sheet, "Story", story_table(*story));
