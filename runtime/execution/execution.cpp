@@ -109,7 +109,9 @@ bool Execution::is_idle() const {
 
 void Execution::end_idleness() {
   touch(0, Access::quiescence);
-  if (spinners_.resume_one()) return;
+  if (check_idle_ != nullptr) check_idle_(*this, false);
+  if (!is_idle() || spinners_.resume_one()) return;
+  if (check_idle_ != nullptr && timers_.empty()) check_idle_(*this, true);
   if (!timers_.empty()) {
     timers_.idle();
     spinners_.time_has_passed();

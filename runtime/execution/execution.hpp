@@ -174,6 +174,9 @@ class Execution {
     next_attention_ = 0;
   }
 
+  // From now on, `check` may wake threads whenever none can run. `stuck` says that a hang comes next.
+  void check_when_idle(void (*check)(Execution&, bool stuck)) { check_idle_ = check; }
+
   // Ending
 
   [[noreturn]] void complete() { end(Ending::completed); }
@@ -272,6 +275,7 @@ class Execution {
   Thread* resumed_stall_ = nullptr;
   bool has_ended_ = false;
   void (*check_state_)(Execution&) = nullptr;
+  void (*check_idle_)(Execution&, bool) = nullptr;
   Thread* visitor_ = nullptr;
   void (*visit_)(Execution&, Thread&) = nullptr;
 };

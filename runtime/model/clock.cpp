@@ -50,6 +50,11 @@ std::optional<timespec> Clock::read(clockid_t clock) {
   return now;
 }
 
+Time Clock::now() const {
+  execution_.touch(kClockObject, Access::read);
+  return execution_.timers().now();
+}
+
 void Clock::yield() {
   const bool stepped = execution_.spinners().poll(Op::yield, nullptr, 0);
   execution_.touch(kClockObject, Access::write);
@@ -62,8 +67,7 @@ void Clock::sleep_until(Time deadline) {
     yield();
     return;
   }
-  execution_.touch(kClockObject, Access::read);
-  execution_.record(Op::sleep, nullptr, deadline - execution_.timers().now());
+  execution_.record(Op::sleep, nullptr, deadline - now());
   execution_.self().object = 0;
   execution_.wait(Op::sleep, nullptr, deadline);
 }
@@ -76,9 +80,14 @@ std::optional<Time> Clock::at(clockid_t clock, const timespec& moment) {
   return seconds > kFarthestSeconds ? kNever : (seconds * kSecond) + moment.tv_nsec;
 }
 
-std::optional<Time> Clock::after(const timespec& duration) const {
-  if (!is_valid(duration) || duration.tv_sec < 0) return std::nullopt;
-  return duration.tv_sec > kFarthestSeconds ? kNever : after((duration.tv_sec * kSecond) + duration.tv_nsec);
+std::optional<Time> Clock::duration(const timespec& length) {
+  if (!is_valid(length) || length.tv_sec < 0) return std::nullopt;
+  return length.tv_sec > kFarthestSeconds ? kNever : (length.tv_sec * kSecond) + length.tv_nsec;
+}
+
+std::optional<Time> Clock::after(const timespec& length) const {
+  const std::optional<Time> nanoseconds = duration(length);
+  return nanoseconds ? std::optional(after(*nanoseconds)) : std::nullopt;
 }
 
 Time Clock::after(Time nanoseconds) const {

@@ -15,6 +15,8 @@ class Clock {
 
   // Empty for a clock that does not exist.
   std::optional<timespec> read(clockid_t clock);
+  // For another primitive whose answer depends on the time. It is no scheduling point.
+  [[nodiscard]] Time now() const;
   void sleep_until(Time deadline);
   void yield();
 
@@ -24,7 +26,9 @@ class Clock {
   static std::optional<Time> deadline(clockid_t clock, const timespec& moment) {
     return clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC ? at(clock, moment) : std::nullopt;
   }
-  [[nodiscard]] std::optional<Time> after(const timespec& duration) const;
+  // In nanoseconds, or kNever. Empty if it is invalid.
+  static std::optional<Time> duration(const timespec& length);
+  [[nodiscard]] std::optional<Time> after(const timespec& length) const;
   [[nodiscard]] Time after(Time nanoseconds) const;
 
   static timespec to_timespec(Time nanoseconds);

@@ -1,10 +1,14 @@
 // syscall(), through which futexes arrive, and other calls that have shims of their own.
 #include <fmt/core.h>
 #include <linux/futex.h>
+#include <poll.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -72,9 +76,23 @@ PLAIT_SHIM(long, syscall, long number, std::uintptr_t a, std::uintptr_t b, std::
     case SYS_munmap: return munmap(pointer_to(a), b);
     case SYS_read: return read(narrow(a), pointer_to(b), c);
     case SYS_write: return write(narrow(a), pointer_to(b), c);
+    case SYS_close: return close(narrow(a));
+    case SYS_dup3: return dup3(narrow(a), narrow(b), narrow(c));
+    case SYS_pipe2: return pipe2(pointer_to<int>(a), narrow(b));
+    case SYS_eventfd2: return eventfd(narrow(a), narrow(b));
+    case SYS_accept4: return accept4(narrow(a), pointer_to<sockaddr>(b), pointer_to<socklen_t>(c), narrow(d));
+    case SYS_sendmmsg: return sendmmsg(narrow(a), pointer_to<mmsghdr>(b), narrow(c), narrow(d));
+    case SYS_recvmmsg:
+      return recvmmsg(narrow(a), pointer_to<mmsghdr>(b), narrow(c), narrow(d), pointer_to<timespec>(e));
+    case SYS_poll: return poll(pointer_to<pollfd>(a), b, narrow(c));
+    case SYS_epoll_create1: return epoll_create1(narrow(a));
+    case SYS_epoll_ctl: return epoll_ctl(narrow(a), narrow(b), narrow(c), pointer_to<epoll_event>(d));
+    case SYS_epoll_wait:
+    case SYS_epoll_pwait: return epoll_wait(narrow(a), pointer_to<epoll_event>(b), narrow(c), narrow(d));
     case SYS_exit_group: _exit(narrow(a));
     // Callers fall back on fences and on epoll, which Plait can see.
     case SYS_membarrier:
+    case SYS_epoll_pwait2:
     case SYS_io_uring_setup: return fail_with(ENOSYS);
     default: break;
   }

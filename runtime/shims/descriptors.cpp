@@ -1,0 +1,101 @@
+// Making, copying and closing descriptors, and setting timers on them.
+#include <fcntl.h>
+#include <stdio.h>
+
+#include "model/timer_descriptor.hpp"
+#include "shims/shim.hpp"
+
+namespace plait {
+
+using Kind = OpenFile::Kind;
+
+PLAIT_SHIM(int, pipe2, int* ends, int flags) {
+  PLAIT_ENTER_OR_FORWARD(pipe2, ends, flags);
+  return DescriptorCall(execution, "pipe").create_pair(Kind::pipe, ends, [&] {
+    return PLAIT_REAL(pipe2)(ends, flags);
+  });
+}
+
+PLAIT_SHIM(int, pipe, int* ends) { return plait_shim_pipe2(ends, 0); }
+
+PLAIT_SHIM(int, socketpair, int family, int type, int protocol, int* ends) {
+  PLAIT_ENTER_OR_FORWARD(socketpair, family, type, protocol, ends);
+  return DescriptorCall(execution, "socketpair").create_pair(Kind::socket, ends, [&] {
+    return PLAIT_REAL(socketpair)(family, type, protocol, ends);
+  });
+}
+
+PLAIT_SHIM(int, eventfd, unsigned count, int flags) {
+  PLAIT_ENTER_OR_FORWARD(eventfd, count, flags);
+  return DescriptorCall(execution, "eventfd").create(Kind::counter, [&] {
+    return PLAIT_REAL(eventfd)(count, flags);
+  });
+}
+
+PLAIT_SHIM(int, epoll_create1, int flags) {
+  PLAIT_ENTER_OR_FORWARD(epoll_create1, flags);
+  return DescriptorCall(execution, "epoll_create").create(Kind::epoll, [&] {
+    return PLAIT_REAL(epoll_create1)(flags);
+  });
+}
+
+PLAIT_SHIM(int, epoll_create, int size) { return size > 0 ? plait_shim_epoll_create1(0) : fail_with(EINVAL); }
+
+PLAIT_SHIM(int, timerfd_create, clockid_t clock, int flags) {
+  PLAIT_ENTER_OR_FORWARD(timerfd_create, clock, flags);
+  return TimerDescriptor(execution, "timerfd_create").open(clock, flags);
+}
+
+PLAIT_SHIM(int, timerfd_settime, int number, int flags, const itimerspec* setting, itimerspec* previous) {
+  PLAIT_ENTER_OR_FORWARD(timerfd_settime, number, flags, setting, previous);
+  return TimerDescriptor(execution, "timerfd_settime").set(number, flags, *setting, previous);
+}
+
+PLAIT_SHIM(int, timerfd_gettime, int number, itimerspec* setting) {
+  PLAIT_ENTER_OR_FORWARD(timerfd_gettime, number, setting);
+  return TimerDescriptor(execution, "timerfd_gettime").get(number, *setting);
+}
+
+PLAIT_SHIM(int, close, int number) {
+  PLAIT_ENTER_OR_FORWARD(close, number);
+  return DescriptorCall(execution, "close").close(number);
+}
+
+PLAIT_SHIM(int, dup, int from) {
+  PLAIT_ENTER_OR_FORWARD(dup, from);
+  return DescriptorCall(execution, "dup").duplicate(from, -1, [&] { return PLAIT_REAL(dup)(from); });
+}
+
+PLAIT_SHIM(int, dup2, int from, int to) {
+  PLAIT_ENTER_OR_FORWARD(dup2, from, to);
+  return DescriptorCall(execution, "dup2").duplicate(from, to, [&] { return PLAIT_REAL(dup2)(from, to); });
+}
+
+PLAIT_SHIM(int, dup3, int from, int to, int flags) {
+  PLAIT_ENTER_OR_FORWARD(dup3, from, to, flags);
+  return DescriptorCall(execution, "dup3").duplicate(from, to, [&] {
+    return PLAIT_REAL(dup3)(from, to, flags);
+  });
+}
+
+PLAIT_SHIM(int, fcntl, int number, int command, std::uintptr_t argument) {
+  const auto forward = [&] { return PLAIT_REAL(fcntl)(number, command, argument); };
+  if (running == nullptr || (command != F_DUPFD && command != F_DUPFD_CLOEXEC)) return forward();
+  PLAIT_ENTER(number, command);
+  return DescriptorCall(execution, "fcntl").duplicate(number, -1, forward);
+}
+
+PLAIT_SHIM(int, fcntl64, int number, int command, std::uintptr_t argument) {
+  return plait_shim_fcntl(number, command, argument);
+}
+
+PLAIT_SHIM(FILE*, fdopen, int number, const char* mode) {
+  if (running != nullptr) {
+    PLAIT_ENTER(number);
+    Descriptors& table = Descriptors::of(execution);
+    table.bypassed |= table.find(number).is_own();
+  }
+  return PLAIT_REAL(fdopen)(number, mode);
+}
+
+}  // namespace plait
