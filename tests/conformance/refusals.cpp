@@ -1,0 +1,64 @@
+// What Plait cannot schedule ends the search with an error that names the call.
+#include <linux/futex.h>
+#include <poll.h>
+#include <pthread.h>
+#include <sys/eventfd.h>
+#include <sys/syscall.h>
+
+#include <csignal>
+#include <cstdio>
+#include <thread>
+
+#include "ends.hpp"
+
+using namespace conformance;
+
+namespace {
+
+const Ends older_pipe = make_pipe();
+const int older_counter = eventfd(0, 0);
+
+}  // namespace
+
+REFUSED(forking, "fork") {
+  if (fork() == 0) _exit(0);
+}
+
+REFUSED(cancelling_a_thread, "pthread_cancel") {
+  std::jthread sleeper([] { sleep(1); });
+  pthread_cancel(sleeper.native_handle());
+}
+
+REFUSED(signalling_another_thread, "pthread_kill") {
+  std::jthread sleeper([] { sleep(1); });
+  pthread_kill(sleeper.native_handle(), SIGUSR1);
+}
+
+REFUSED(waiting_for_a_signal, "pause") { pause(); }
+
+REFUSED(a_system_call_made_inline, "futex") {
+  int word = 0;
+  long result = SYS_futex;
+  asm volatile("xor %%r10d, %%r10d; syscall"
+               : "+a"(result)
+               : "D"(&word), "S"(FUTEX_WAIT_PRIVATE), "d"(0)
+               : "rcx", "r10", "r11", "memory");
+}
+
+REFUSED(blocking_inside_stdio, "getc") { std::fgetc(fdopen(make_pipe().reader, "r")); }
+
+REFUSED(reading_a_pipe_from_before_the_execution, "call of read") { get(older_pipe.reader); }
+
+REFUSED(adding_to_a_counter_from_before_the_execution, "eventfd_write") { eventfd_write(older_counter, 1); }
+
+REFUSED(waiting_for_the_outside_is_no_deadlock, "waits in poll") {
+  pollfd set{older_pipe.reader, POLLIN, 0};
+  poll(&set, 1, -1);
+}
+
+PASSES(watching_the_outside_as_well_is_harmless) {
+  const Ends ends = make_pipe();
+  const std::jthread writer([&] { put(ends.writer); });
+  pollfd set[] = {{older_pipe.reader, POLLIN, 0}, {ends.reader, POLLIN, 0}};
+  CHECK(poll(set, 2, -1) == 1 && set[1].revents == POLLIN);
+}
