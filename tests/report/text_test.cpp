@@ -121,6 +121,19 @@ TEST(Text, TheStoryEndsAtTheFailure) {
   EXPECT_THAT(text_of(unlucky_assertion()), ContainsRegex("> +T0 main +samples.cpp:[0-9]+[^\n]* fails\n"));
 }
 
+TEST(Text, ALibrarysStartUpIsLeftOutUnlessItIsInterrupted) {
+  for (const bool interrupted : {false, true}) {
+    Script script(FailureKind::assertion);
+    script.trace.objects.push_back({.address = 8, .kind = ObjectKind::once});
+    ThreadNumber other = script.spawn("other");
+    script.act(0, Op::once, 0).value = 1;
+    if (interrupted) script.act(other, Op::yield);
+    script.act(0, Op::once_done, 0).value = 1;
+    script.fail(0);
+    EXPECT_EQ(text_of(script.findings()).find("initialise") != std::string::npos, interrupted);
+  }
+}
+
 TEST(Text, AutoNamesTheStrategyThatFoundTheFailure) {
   Findings findings = lock_cycle();
   findings.strategy = "auto";

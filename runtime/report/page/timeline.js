@@ -25,10 +25,12 @@ class Timeline {
 
   layOut() {
     const count = this.trace.threads.length;
-    this.lane = Math.max(20, Math.min(84, Math.floor((this.scroller.clientWidth - GUTTER - TEXT_ROOM) / count)));
-    this.textStart = GUTTER + count * this.lane + 8;
+    const room = Math.max(20, Math.min(84, Math.floor((this.scroller.clientWidth - GUTTER - TEXT_ROOM) / count)));
     const longest = Math.max(...this.trace.threads.map(({ label }) => label.length));
-    const slanted = longest * 7.4 > this.lane;
+    const slanted = longest * 7.4 > room;
+    // Slanted names need no wide lanes, and the text has more use for the room.
+    this.lane = slanted ? Math.min(room, 34) : room;
+    this.textStart = GUTTER + count * this.lane + 8;
     const width = this.textStart + TEXT_ROOM - 100;
     const names = this.trace.threads.map((_, thread) => styled(threadName(this.trace, thread),
       slanted ? { left: this.x(thread), width: 110 } : { left: this.x(thread) - this.lane / 2, width: this.lane }));

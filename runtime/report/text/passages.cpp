@@ -14,6 +14,20 @@ bool continues(const Story& story, const Event& last, const Event& event) {
   return story.locations[last.stack].frames == location.frames;
 }
 
+// The libraries' own statics are initialised on first use, as when GoogleTest formats a message. That is
+// no part of the story unless another thread gets in between.
+bool is_library_start_up(const Story& story, std::size_t position) {
+  const std::vector<Event>& events = story.trace.events;
+  const Event& event = events[position];
+  if ((event.op != Op::once && event.op != Op::once_done) || !event.object) return false;
+  const TracedObject& object = story.trace.objects[*event.object];
+  bool is_nameless_global =
+      !object.block && !object.place && story.objects[*event.object].starts_with("once@");
+  bool runs_on = position + 1 < events.size() ? events[position + 1].thread == event.thread
+                                              : story.trace.failing_thread == event.thread;
+  return is_nameless_global && object.holders.empty() && runs_on;
+}
+
 StackIndex next_stack(const Trace& trace, ThreadNumber thread, std::size_t position) {
   for (; position < trace.events.size(); ++position) {
     if (trace.events[position].thread == thread) return trace.events[position].stack;
@@ -38,7 +52,7 @@ std::vector<Passage> cut_passages(const Story& story) {
       passages.back().preempted = event.preempts;
     }
     // That a thread starts is plain from what it does next.
-    if (event.op == Op::start) continue;
+    if (event.op == Op::start || is_library_start_up(story, position)) continue;
 
     int& held = locks_held[event.thread];
     bool joins =
