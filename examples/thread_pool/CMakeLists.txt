@@ -1,0 +1,1 @@
+add_example(pool_test Pool.ShutsDownWithoutLock "plait: Deadlock.*pool.hpp:[0-9]+.*Replay: ")

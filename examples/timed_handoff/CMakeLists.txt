@@ -1,0 +1,1 @@
+add_example(handoff_test Handoff.LosesNothingTrustingStatus "plait: Assertion.*times out.*Replay: ")
