@@ -112,6 +112,7 @@ void Execution::end_idleness() {
   if (check_idle_ != nullptr) check_idle_(*this, false);
   if (!is_idle() || spinners_.resume_one()) return;
   if (check_idle_ != nullptr && timers_.empty()) check_idle_(*this, true);
+  if (!is_idle()) return;
   if (!timers_.empty()) {
     timers_.idle();
     spinners_.time_has_passed();

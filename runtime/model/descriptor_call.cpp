@@ -1,6 +1,7 @@
 #include "model/descriptor_call.hpp"
 
 #include <fmt/core.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -31,22 +32,17 @@ void wake_if(Execution& execution, Predicate predicate) {
 
 void check_waiters(Execution& execution, bool stuck) {
   Descriptors& table = Descriptors::of(execution);
-  if (!stuck) {
-    wake_if(execution, [&](const Waiter& waiter) {
-      const bool ready = is_ready(waiter);
-      table.bypassed |= ready;
-      return ready;
-    });
-    return;
-  }
-  for (const Waiter& waiter : table.waiters) {
-    const int foreign = table.outlook(waiter.set).foreign;
-    if (foreign < 0) continue;
-    execution.refuse(fmt::format(
-        "No thread can go on, and one waits in {} for descriptor {}, which only something outside "
-        "the execution can make ready.",
-        waiter.call, foreign));
-  }
+  wake_if(execution, [&](const Waiter& waiter) {
+    if (stuck) {
+      // The waiter itself refuses, so that the error shows its line.
+      if (table.awaited_outside >= 0) return false;
+      table.awaited_outside = table.outlook(waiter.set).foreign;
+      return table.awaited_outside >= 0;
+    }
+    const bool ready = is_ready(waiter);
+    table.bypassed |= ready;
+    return ready;
+  });
 }
 
 }  // namespace
@@ -57,6 +53,11 @@ int DescriptorCall::close(int number) {
     table_.forget(number);
     return ::close(number);
   });
+}
+
+int DescriptorCall::count_unread(int number, int* count) {
+  if (is_own(number)) reach_attempt();
+  return finish(ioctl(number, FIONREAD, count));
 }
 
 void DescriptorCall::reach() {
@@ -114,10 +115,16 @@ bool DescriptorCall::wait(std::span<pollfd> set, Time deadline) {
   if (deadline <= execution_.timers().now()) return false;
   Thread& self = execution_.self();
   execution_.check_when_idle(check_waiters);
-  table_.waiters.push_back({&self, name_, set});
+  table_.waiters.push_back({&self, set});
   self.object = address_of(&changes);
   const bool woken = execution_.wait(Op::io, nullptr, std::min(deadline, table_.outlook(set).expiry));
   std::erase_if(table_.waiters, [&](const Waiter& waiter) { return waiter.thread == &self; });
+  if (table_.awaited_outside >= 0) {
+    execution_.refuse(fmt::format(
+        "No thread can go on, and one waits in {} for descriptor {}, which only something outside "
+        "the execution can make ready.",
+        name_, table_.awaited_outside));
+  }
   if (woken) record();
   resume();
   return true;

@@ -51,6 +51,7 @@ class DescriptorCall {
   }
 
   int close(int number);
+  int count_unread(int number, int* count);
 
  protected:
   // For a call that cannot block.

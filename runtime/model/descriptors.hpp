@@ -53,7 +53,6 @@ struct Descriptors {
   // A thread that is blocked in a call. With an empty set, any change wakes it.
   struct Waiter {
     Thread* thread;
-    const char* call;
     std::span<pollfd> set;
   };
 
@@ -81,7 +80,8 @@ struct Descriptors {
   scratch::Vector<std::uint64_t> bound;  // a hash of each address that a socket has had
   VectorClock released;
   std::uint16_t next_port = 49152;
-  bool bypassed = false;  // stdio uses one of them, with calls that Plait does not see
+  int awaited_outside = -1;  // the descriptor that makes it unsafe to call a hang a deadlock
+  bool bypassed = false;     // stdio uses one of them, with calls that Plait does not see
 
  private:
   OpenFile*& entry(int number);

@@ -1,13 +1,24 @@
 // Making, copying and closing descriptors, and setting timers on them.
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
 
 #include "model/timer_descriptor.hpp"
 #include "shims/shim.hpp"
 
 namespace plait {
+namespace {
 
 using Kind = OpenFile::Kind;
+
+bool can_skip_sync(int number) {
+  struct stat status{};
+  return running != nullptr && fstat(number, &status) == 0 &&
+         (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
+}
+
+}  // namespace
 
 PLAIT_SHIM(int, pipe2, int* ends, int flags) {
   PLAIT_ENTER_OR_FORWARD(pipe2, ends, flags);
@@ -88,6 +99,16 @@ PLAIT_SHIM(int, fcntl, int number, int command, std::uintptr_t argument) {
 PLAIT_SHIM(int, fcntl64, int number, int command, std::uintptr_t argument) {
   return plait_shim_fcntl(number, command, argument);
 }
+
+PLAIT_SHIM(int, ioctl, int number, unsigned long request, void* argument) {
+  if (running == nullptr || request != FIONREAD) return PLAIT_REAL(ioctl)(number, request, argument);
+  PLAIT_ENTER(number, argument);
+  return DescriptorCall(execution, "ioctl").count_unread(number, static_cast<int*>(argument));
+}
+
+// No execution outlives a loss of power, so waiting for the disk would only slow the search.
+PLAIT_SHIM(int, fsync, int number) { return can_skip_sync(number) ? 0 : PLAIT_REAL(fsync)(number); }
+PLAIT_SHIM(int, fdatasync, int number) { return can_skip_sync(number) ? 0 : PLAIT_REAL(fdatasync)(number); }
 
 PLAIT_SHIM(FILE*, fdopen, int number, const char* mode) {
   if (running != nullptr) {

@@ -1,6 +1,7 @@
 // syscall(), through which futexes arrive, and other calls that have shims of their own.
 #include <fmt/core.h>
 #include <linux/futex.h>
+#include <linux/membarrier.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
@@ -16,6 +17,7 @@
 
 #include "model/clock.hpp"
 #include "model/futex.hpp"
+#include "model/process_barrier.hpp"
 #include "shims/shim.hpp"
 
 namespace plait {
@@ -41,6 +43,17 @@ long futex(Execution& execution, std::uint32_t* word, int operation, std::uint32
     default:
       execution.refuse(fmt::format("Plait does not support futex operation {}.", operation & FUTEX_CMD_MASK));
   }
+}
+
+// A library may have asked the real kernel what it supports before the execution began.
+long membarrier(Execution& execution, int command) {
+  constexpr int kBarriers =
+      MEMBARRIER_CMD_GLOBAL | MEMBARRIER_CMD_GLOBAL_EXPEDITED | MEMBARRIER_CMD_PRIVATE_EXPEDITED;
+  constexpr int kCommands =
+      kBarriers | MEMBARRIER_CMD_REGISTER_GLOBAL_EXPEDITED | MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED;
+  if (command == MEMBARRIER_CMD_QUERY) return kCommands;
+  if ((command & kBarriers) != 0) fence_all_threads(execution);
+  return fail_with((command & kCommands) != 0 ? 0 : EINVAL);
 }
 
 const char* unsupported(long number) {
@@ -90,8 +103,7 @@ PLAIT_SHIM(long, syscall, long number, std::uintptr_t a, std::uintptr_t b, std::
     case SYS_epoll_wait:
     case SYS_epoll_pwait: return epoll_wait(narrow(a), pointer_to<epoll_event>(b), narrow(c), narrow(d));
     case SYS_exit_group: _exit(narrow(a));
-    // Callers fall back on fences and on epoll, which Plait can see.
-    case SYS_membarrier:
+    // Callers fall back on epoll_wait, which Plait can see.
     case SYS_epoll_pwait2:
     case SYS_io_uring_setup: return fail_with(ENOSYS);
     default: break;
@@ -100,6 +112,7 @@ PLAIT_SHIM(long, syscall, long number, std::uintptr_t a, std::uintptr_t b, std::
   if (const char* name = unsupported(number)) {
     execution.refuse(fmt::format("Plait does not support the system call {} inside an execution.", name));
   }
+  if (number == SYS_membarrier) return membarrier(execution, narrow(a));
   if (number != SYS_futex) return PLAIT_REAL(syscall)(number, a, b, c, d, e, f);
   const long result = futex(execution, pointer_to<std::uint32_t>(a), narrow(b), narrow(c), d,
                             pointer_to<std::uint32_t>(e), narrow(f));

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/ioctl.h>
 #include <sys/select.h>
 #include <sys/timerfd.h>
 #include <sys/uio.h>
@@ -92,6 +93,19 @@ CONFORMS(a_duplicate_keeps_the_pipe_open) {
   CHECK_ERRNO(get(ends.reader), EAGAIN);
   const std::jthread closer([&] { close(copy); });
   while (get(ends.reader) != 0) CHECK(errno == EAGAIN);
+}
+
+CONFORMS(polling_the_count_of_unread_bytes_lets_the_writer_run) {
+  const Ends ends = make_pipe();
+  const std::jthread writer([&] { put(ends.writer); });
+  int unread = 0;
+  while (unread == 0) CHECK(ioctl(ends.reader, FIONREAD, &unread) == 0);
+  CHECK(unread == 1);
+}
+
+CONFORMS(only_files_can_be_synced) {
+  CHECK(fdatasync(fileno(std::tmpfile())) == 0);
+  CHECK_ERRNO(fsync(make_pipe().writer), EINVAL);
 }
 
 CONFORMS(a_write_through_stdio_ends_a_wait) {

@@ -1,5 +1,6 @@
 // The return values and error codes of the C library's primitives.
 #include <linux/futex.h>
+#include <linux/membarrier.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <sys/syscall.h>
@@ -183,6 +184,22 @@ CONFORMS(a_futex_compares_waits_and_wakes) {
   });
   while (word == 0) futex(word, FUTEX_WAIT, 0);
   waker.join();
+}
+
+PASSES(membarrier_stands_in_for_the_other_threads_fence) {
+  CHECK(syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0) == 0);
+  std::atomic<bool> flags[2] = {};
+  bool reader_saw = false;
+  std::thread reader([&] {
+    flags[0].store(true, std::memory_order_relaxed);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    reader_saw = flags[1].load(std::memory_order_relaxed);
+  });
+  flags[1].store(true, std::memory_order_relaxed);
+  CHECK(syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0) == 0);
+  const bool writer_saw = flags[0].load(std::memory_order_relaxed);
+  reader.join();
+  CHECK(reader_saw || writer_saw);
 }
 
 CONFORMS(joining_gives_the_result_or_says_why_not) {
