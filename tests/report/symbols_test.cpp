@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "report/report.hpp"
+#include "report/story/internals.hpp"
 #include "report/story/story.hpp"
 #include "report/symbols/function_names.hpp"
 #include "report/symbols/origin.hpp"
@@ -186,6 +187,15 @@ TEST(Names, OfTestsHideTheClassThatTheMacroMade) {
   EXPECT_EQ(without_test_class("Queue_IsFair_Test::plait_body"), "the test");
   EXPECT_EQ(without_test_class("lambda in shop::Queue_IsFair_Test::TestBody"), "lambda in the test");
   EXPECT_EQ(without_test_class("Queue::push"), "Queue::push");
+}
+
+TEST(Names, OfFacilitiesComeFromTheCallThatTheUserMade) {
+  auto facility = [](const char* callee) { return std::string(facility_at({.callee = callee})); };
+  EXPECT_EQ(facility("std::future::get"), "future");
+  EXPECT_EQ(facility("std::__shared_ptr::reset"), "shared_ptr");
+  EXPECT_EQ(facility("std::async"), "async");
+  EXPECT_EQ(facility("std::__atomic_base::fetch_add"), "");
+  EXPECT_EQ(facility(""), "");
 }
 
 TEST(Origins, TellTheUsersCodeFromLibraries) {

@@ -81,6 +81,22 @@ TEST(Text, RepeatsAreFolded) {
   EXPECT_LE(count_lines(text), 20);
 }
 
+TEST(Text, APollingLoopFoldsAlthoughItsTimesDiffer) {
+  Script script(FailureKind::deadlock);
+  ObjectIndex ready = script.object("ready", ObjectKind::condition_variable);
+  StackIndex loop = script.here();
+  for (int round = 1; round <= 100; ++round) {
+    Event& timeout = script.act(0, Op::timeout, ready);
+    timeout.time = round;
+    timeout.stack = loop;
+    script.act(0, Op::wait, ready);
+  }
+  script.block(0, Op::wait, ready);
+  std::string text = text_of(script.findings());
+  EXPECT_THAT(text, HasSubstr("Its timeouts do not help"));
+  EXPECT_THAT(text, HasSubstr("repeat 99 more times"));
+}
+
 TEST(Text, ThreadsInOneStateShareARow) {
   Script script(FailureKind::deadlock);
   ObjectIndex gate = script.object("gate", ObjectKind::semaphore);

@@ -7,6 +7,7 @@
 #include <ranges>
 #include <set>
 
+#include "report/story/internals.hpp"
 #include "report/story/places.hpp"
 #include "report/symbols/heap_types.hpp"
 #include "report/symbols/variables.hpp"
@@ -76,13 +77,18 @@ void rename(AccessPath& path, const GivenName& given, const TracedObject& object
   if (object.address != given.address) path.push_back({fmt::format(".{}", name_of(object.kind))});
 }
 
-std::string spell(const AccessPath& path, const TracedObject& object, const Location& seen) {
+std::string spell(const AccessPath& path, const TracedObject& object, const Location& seen,
+                  const Location& used) {
   std::string name;
   for (const PathPart& part : path) name += part.text;
   if (!name.empty()) return name;
+  // The atomic inside a future is the future, to the user.
+  bool is_inner =
+      (object.kind == ObjectKind::atomic || object.kind == ObjectKind::futex) && !facility_at(used).empty();
+  const std::string_view kind = is_inner ? facility_at(used) : name_of(object.kind);
   // With no line, the name of a function would only make every mention longer.
-  if (seen.innermost().file.empty()) return std::string(name_of(object.kind));
-  return fmt::format("{}@{}", name_of(object.kind), short_place(seen.innermost()));
+  if (seen.innermost().file.empty()) return std::string(kind);
+  return fmt::format("{}@{}", kind, short_place(seen.innermost()));
 }
 
 void make_unique(std::vector<std::string>& names) {
@@ -112,7 +118,8 @@ std::vector<std::string> name_objects(const Trace& trace, const std::vector<Loca
     const TracedObject& object = trace.objects[index];
     if (const GivenName* given = given_name(trace, object.address)) rename(paths[index], *given, object);
     StackIndex allocated = object.block ? object.block->allocated : 0;
-    names.push_back(spell(paths[index], object, locations[allocated == 0 ? used[index] : allocated]));
+    names.push_back(spell(paths[index], object, locations[allocated == 0 ? used[index] : allocated],
+                          locations[used[index]]));
   }
   make_unique(names);
   return names;

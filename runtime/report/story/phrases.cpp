@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "report/story/places.hpp"
 #include "report/story/quantities.hpp"
@@ -55,8 +56,8 @@ std::string_view wording(const Event& event) {
     case Op::notify_all: return "notifies all on {object} (wakes {others})";
     case Op::spurious_wakeup: return "wakes [spurious wakeup]";
     case Op::timeout:
-      if (event.unlucky) return "times out at {time} [early timeout: other threads could still run]";
-      return event.object ? "times out on {object} at {time}" : "wakes at {time}";
+      if (event.unlucky) return "times out{time} [early timeout: other threads could still run]";
+      return event.object ? "times out on {object}{time}" : "wakes{time}";
     case Op::once: return event.value == 1 ? "begins to initialise {object}" : "finds {object} initialised";
     case Op::once_done: return event.value == 1 ? "has initialised {object}" : "fails to initialise {object}";
     case Op::acquire: return "acquires {object} ({value} left)";
@@ -84,9 +85,15 @@ std::string_view wording(const Event& event) {
   return {};
 }
 
-std::string describe_blocked(const Story& story, const TracedThread& thread) {
+std::string describe_blocked(const Story& story, ThreadNumber number) {
+  const TracedThread& thread = story.trace.threads[number];
   if (thread.joins) return "joining " + story.thread_label(*thread.joins);
   if (thread.op == Op::sleep) return "sleeping";
+  if (thread.op == Op::io) {
+    auto events = story.trace.events | std::views::reverse;
+    auto last = std::ranges::find(events, number, &Event::thread);
+    if (last != events.end() && last->op == Op::io) return "blocked in " + last->text;
+  }
   const std::string& callee = story.locations[thread.stack].callee;
   if (!thread.object) return fmt::format("blocked in {}", callee.empty() ? name_of(thread.op) : callee);
 
@@ -132,11 +139,13 @@ std::string thread_list(const Story& story, std::vector<ThreadNumber> threads) {
 std::string describe_event(const Story& story, const Event& event) {
   using fmt::arg;
   constexpr double kNanosecond = 1e-9;
-  return fmt::format(fmt::runtime(wording(event)), arg("object", object_name(story, event.object)),
-                     arg("others", thread_list(story, event.others)), arg("value", value_of(event)),
-                     arg("order", order_of(event)), arg("text", event.text),
-                     arg("duration", duration(static_cast<double>(event.value) * kNanosecond)),
-                     arg("time", duration(static_cast<double>(event.time) * kNanosecond))) +
+  return fmt::format(
+             fmt::runtime(wording(event)), arg("object", object_name(story, event.object)),
+             arg("others", thread_list(story, event.others)), arg("value", value_of(event)),
+             arg("order", order_of(event)), arg("text", event.text),
+             arg("duration", duration(static_cast<double>(event.value) * kNanosecond)),
+             arg("time",
+                 event.time == 0 ? "" : " at " + duration(static_cast<double>(event.time) * kNanosecond))) +
          staleness(story, event);
 }
 
@@ -148,7 +157,7 @@ std::string describe_state(const Story& story, ThreadNumber number) {
     case ThreadState::spinning:
       return thread.object ? "spinning on " + story.objects[*thread.object] : "spinning";
     case ThreadState::blocked:
-      return describe_blocked(story, thread) +
+      return describe_blocked(story, number) +
              (thread.timed && thread.op != Op::sleep ? ", with a timeout" : "");
   }
   return {};

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "report/story/internals.hpp"
 #include "report/story/phrases.hpp"
 #include "report/story/places.hpp"
 
@@ -15,6 +16,7 @@ namespace {
 constexpr std::size_t kMostOfCycle = 8;
 constexpr std::size_t kMostObjects = 3;
 constexpr std::size_t kMostPlaces = 3;
+constexpr std::ptrdiff_t kFewTimeouts = 20;
 
 std::vector<ThreadNumber> awaited_by(const Trace& trace, ThreadNumber number) {
   const TracedThread& thread = trace.threads[number];
@@ -81,6 +83,10 @@ void explain_signals(const Story& story, ObjectIndex object, const std::vector<T
     // A futex and the atomic that it watches are one word of memory.
     if (!signals(event) || !event.object) continue;
     if (trace.objects[*event.object].address != trace.objects[object].address) continue;
+    // A library marks its own object before it waits on it.
+    bool prepares =
+        story.locations[event.stack].frames == story.locations[trace.threads[event.thread].stack].frames;
+    if (prepares && is_bookkeeping(story, event)) continue;
     last = &event;
     signallers.push_back(event.thread);
     std::string place = at_place(story, event.stack);
@@ -93,6 +99,9 @@ void explain_signals(const Story& story, ObjectIndex object, const std::vector<T
       fmt::runtime(waiters.size() == 1 ? "{0} {1}s on {2}, and nobody is left to {3} it."
                                        : "{4} threads {1} on {2}, and nobody is left to {3} it: {0}."),
       thread_list(story, waiters), stuck, story.objects[object], verb, waiters.size()));
+  auto expires = [&](const Event& event) { return event.op == Op::timeout && event.object == object; };
+  if (std::ranges::count_if(trace.events, expires) > kFewTimeouts)
+    sentences.emplace_back("Its timeouts do not help: each only leads to another wait.");
   if (last == nullptr) {
     sentences.push_back(fmt::format("No thread has {} it in {}.", done,
                                     trace.omitted_steps == 0 ? "this execution" : "the steps kept"));

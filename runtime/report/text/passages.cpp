@@ -1,5 +1,7 @@
 #include "report/text/passages.hpp"
 
+#include "report/story/internals.hpp"
+
 namespace plait {
 namespace {
 
@@ -12,20 +14,6 @@ bool continues(const Story& story, const Event& last, const Event& event) {
   const Location& location = story.locations[event.stack];
   if (!location.inside && (takes_lock(event) || lock_released_by(last))) return false;
   return story.locations[last.stack].frames == location.frames;
-}
-
-// The libraries' own statics are initialised on first use, as when GoogleTest formats a message. That is
-// no part of the story unless another thread gets in between.
-bool is_library_start_up(const Story& story, std::size_t position) {
-  const std::vector<Event>& events = story.trace.events;
-  const Event& event = events[position];
-  if ((event.op != Op::once && event.op != Op::once_done) || !event.object) return false;
-  const TracedObject& object = story.trace.objects[*event.object];
-  bool is_nameless_global =
-      !object.block && !object.place && story.objects[*event.object].starts_with("once@");
-  bool runs_on = position + 1 < events.size() ? events[position + 1].thread == event.thread
-                                              : story.trace.failing_thread == event.thread;
-  return is_nameless_global && object.holders.empty() && runs_on;
 }
 
 StackIndex next_stack(const Trace& trace, ThreadNumber thread, std::size_t position) {

@@ -9,6 +9,7 @@
 #include <span>
 #include <utility>
 
+#include "report/story/internals.hpp"
 #include "report/story/phrases.hpp"
 #include "report/story/places.hpp"
 #include "report/story/quantities.hpp"
@@ -23,10 +24,14 @@ constexpr std::size_t kMostRows = 42;
 constexpr std::size_t kOpeningRows = 10;
 constexpr std::size_t kLongestRepeat = 12;
 constexpr std::size_t kMostActions = 6;
+constexpr std::size_t kMostTimesTold = 3;
 
 class Narrator {
  public:
   explicit Narrator(const Story& story) : story_(story) {
+    for (const Event& event : story.trace.events) {
+      if (event.op == Op::timeout) ++timeouts_[event.stack];
+    }
     for (const Location& location : story.locations) {
       if (const SourceFrame* caller = caller_in(location))
         callers_[short_place(location.innermost())].insert(short_place(*caller));
@@ -102,10 +107,26 @@ class Narrator {
                                                              : nullptr;
   }
 
+  bool is_same_call(const Event& one, const Event& other) const {
+    const Location& location = story_.locations[one.stack];
+    return location.frames == story_.locations[other.stack].frames &&
+           location.callee == story_.locations[other.stack].callee;
+  }
+
+  // A library's bookkeeping is worth a mention only if nothing beside it tells of the same call.
+  bool is_told_otherwise(const std::vector<const Event*>& events, std::size_t index) const {
+    const Event& event = *events[index];
+    if (index > 0 && is_same_call(*events[index - 1], event)) return true;
+    while (++index < events.size() && is_same_call(*events[index], event)) {
+      if (!is_bookkeeping(story_, *events[index])) return true;
+    }
+    return false;
+  }
+
   // Whether `lock` ended a wait, and the thread went straight back to it: a wakeup that came to nothing.
   bool waits_again(const Event& lock, const Event& event) const {
     if (event.op != Op::wait || !event.object) return false;
-    if (story_.locations[lock.stack].frames != story_.locations[event.stack].frames) return false;
+    if (!is_same_call(lock, event)) return false;
     auto earlier = std::span(story_.trace.events.data(), &lock) | std::views::reverse;
     auto last = std::ranges::find(earlier, lock.thread, &Event::thread);
     return last != earlier.end() && (last->op == Op::wait || last->op == Op::spurious_wakeup);
@@ -122,9 +143,13 @@ class Narrator {
              events[index + 1]->op == event.op) {
         std::ranges::copy(events[++index]->others, back_inserter(event.others));
       }
+      if (is_bookkeeping(story_, event) && is_told_otherwise(events, index)) continue;
+      // The rounds of a polling loop differ only in their times, and must fold.
+      if (event.op == Op::timeout && timeouts_.at(event.stack) > kMostTimesTold) event.time = 0;
       bool closes = index > 0 && (event.op == Op::unlock || event.op == Op::unlock_shared) &&
                     lock != nullptr && event.object == lock->object;
       std::string text = closes ? "unlocks" : describe_event(story_, event);
+      if (is_bookkeeping(story_, event)) text = "calls " + story_.locations[event.stack].callee;
       if (lock != nullptr && waits_again(*lock, event))
         text = "waits again on " + story_.objects[*event.object];
       const Location& location = story_.locations[event.stack];
@@ -169,6 +194,7 @@ class Narrator {
 
   const Story& story_;
   std::map<std::string, std::set<std::string>> callers_;
+  std::map<StackIndex, std::size_t> timeouts_;
 };
 
 Row remark(std::string text) { return {{}, {{std::move(text), Style::faint}}}; }
