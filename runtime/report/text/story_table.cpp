@@ -117,7 +117,7 @@ class Narrator {
   bool is_told_otherwise(const std::vector<const Event*>& events, std::size_t index) const {
     const Event& event = *events[index];
     if (index > 0 && is_same_call(*events[index - 1], event)) return true;
-    while (++index < events.size() && is_same_call(*events[index], event)) {
+    for (++index; index < events.size() && is_same_call(*events[index], event); ++index) {
       if (!is_bookkeeping(story_, *events[index])) return true;
     }
     return false;
