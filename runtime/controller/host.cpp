@@ -10,7 +10,6 @@
 #include <filesystem>
 
 #include "memory/modules.hpp"
-#include "options/table.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/sanitizers.hpp"
@@ -25,9 +24,13 @@ std::vector<std::string> process_arguments() {
   return arguments;
 }
 
-void survey_process(Program& program, const Options& /*options*/) {
+void survey_process(Program& program) {
   if (dlsym(RTLD_DEFAULT, sanitizers::kSymbol) != nullptr) throw Error(sanitizers::kRefusal);
-  for (const Module& module : loaded_modules()) program.hooks |= module.has_hooks();
+  for (const Module& module : loaded_modules()) {
+    if (module.has_hooks()) program.hooked_code.push_back(module.code);
+    if (module.is_precompiled_library()) program.library_code.push_back(module.code);
+  }
+  program.hooks = !program.hooked_code.empty();
   // The unwinder sets itself up under pthread_once. Tracing uses it and exploring does not, so otherwise
   // the program's first exception would take different steps in each.
   _Unwind_Backtrace([](_Unwind_Context* /*frame*/, void* /*unused*/) { return _URC_END_OF_STACK; }, nullptr);

@@ -15,7 +15,7 @@ namespace plait {
 std::vector<std::string> process_arguments();
 
 // Fills in all that follows from the process as it is now. Throws Error if Plait cannot work in it.
-void survey_process(Program& program, const Options& options);
+void survey_process(Program& program);
 
 bool wants_colour(int descriptor);
 

@@ -9,6 +9,7 @@
 #include "controller/rerun.hpp"
 #include "controller/shrinker.hpp"
 #include "controller/supervisor.hpp"
+#include "controller/suppressions.hpp"
 #include "options/table.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -26,7 +27,9 @@ Rules rules_of(const Options& options) {
   Rules rules;
   rules.seed = options.seed;
   rules.endless = options.endless;
-  rules.max_steps = options.max_steps != 0 ? options.max_steps : options.endless ? 10'000 : 1'000'000;
+  rules.max_steps = options.max_steps != 0                                     ? options.max_steps
+                    : options.endless && view_of(options.strategy) != "states" ? 10'000
+                                                                               : 1'000'000;
   rules.spurious = options.spurious;
   rules.time_skip = options.time_skip < 4e9 ? std::llround(options.time_skip * 1e9) : ~std::uint64_t{0};
   rules.processors = options.processors;
@@ -114,6 +117,27 @@ class Investigation {
         fmt::format("The schedule fits the program, and no longer ends in its {}.", name_of(token.kind)));
   }
 
+  // Names need symbols, which workers do without. So a race is traced first, and if a suppression covers it,
+  // the search starts again knowing its two sites.
+  SearchResult search_past_suppressed_races(SearchPlan plan) {
+    const Suppressions suppressions(std::string(view_of(options_.suppressions)));
+    for (;;) {
+      SearchResult result = supervise(plan, case_.subject);
+      if (!result.found || result.found->outcome.race_sites.empty() || suppressions.empty() ||
+          !suppressions.cover(trace(*result.found).trace)) {
+        return result;
+      }
+      plan.rules.refinements = result.rules.refinements;
+      std::vector<Site>& sites = plan.rules.refinements.accesses;
+      for (const Site& site : result.found->outcome.race_sites) {
+        std::erase_if(sites, [&](const Site& known) {
+          return known.module == site.module && known.offset == site.offset;
+        });
+        sites.push_back({site.module, site.offset, true});
+      }
+    }
+  }
+
   void search(const Token* nearby) {
     SearchPlan plan{case_.program, options_, rules_of(options_),
                     view_of(options_.reset) == "fork" ? Reset::fork : Reset::fast};
@@ -121,7 +145,7 @@ class Investigation {
     if (nearby != nullptr)
       plan.rules.refinements.before_releases = nearby->schedule.rules.refinements.before_releases;
     const auto start = std::chrono::steady_clock::now();
-    SearchResult result = supervise(plan, case_.subject);
+    SearchResult result = search_past_suppressed_races(plan);
     findings_.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     findings_.executions += result.executions;
     findings_.completed = result.completed;

@@ -13,6 +13,7 @@
 #include "execution/execution.hpp"
 #include "memory/modules.hpp"
 #include "model/process.hpp"
+#include "shims/imports.hpp"
 #include "support/error.hpp"
 
 namespace plait {
@@ -40,6 +41,7 @@ Runner::Runner(const Program& program, const Rules& rules, Channel& channel, Res
   map_fixed(layout::kScratch, Mapping::writable);
   catch_crashes(reset == Reset::debugged);
   watch_terminate();
+  if (program.hooks) reroute_imports();
   on_exit(on_real_exit, nullptr);
   if (reset == Reset::debugged) return;
   watch_for_stalls();

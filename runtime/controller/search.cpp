@@ -4,9 +4,13 @@
 
 #include <algorithm>
 
+#include "controller/state_search.hpp"
 #include "controller/strategies.hpp"
 #include "options/table.hpp"
+#include "strategies/ambush.hpp"
 #include "strategies/nearby.hpp"
+#include "strategies/replay.hpp"
+#include "support/error.hpp"
 
 namespace plait {
 namespace {
@@ -27,9 +31,12 @@ class Search {
   }
 
   void run() {
+    searcher_ = make_strategy(plan_.options, plan_.worker, [&caveats = *caveats_, &program = plan_.program] {
+      return caveats.sees_everything(program);
+    });
+    Strategy* strategy = searcher_.get();
     if (plan_.nearby != nullptr && !run_nearby()) return;
-    const auto strategy = make_strategy(plan_.options, plan_.worker,
-                                        [this] { return caveats_.sees_everything(plan_.program); });
+    if (view_of(plan_.options.strategy) == "states" && !run_states()) return;
     bool exhausted = false;
     // A proof may come with the very last execution that the budget allows.
     while (!channel_.journal.stop_requested() && !(exhausted = !strategy->begin()) && has_budget()) {
@@ -38,10 +45,10 @@ class Search {
     result_.diverged_at = strategy->diverged_at();
     const Proof proof = strategy->proof();
     result_.verified =
-        exhausted && proof.complete && !caveats_.overran() && !channel_.journal.stop_requested();
+        exhausted && proof.complete && !caveats_->overran() && !channel_.journal.stop_requested();
     if (result_.verified) {
       result_.bounds = proof.bounds;
-      std::ranges::copy(caveats_.bounds(plan_.program, result_.rules), std::back_inserter(result_.bounds));
+      std::ranges::copy(caveats_->bounds(plan_.program, result_.rules), std::back_inserter(result_.bounds));
     }
     if (const std::optional<double> progress = strategy->progress();
         progress && !exhausted && strategy->name() == "dfs") {
@@ -68,6 +75,51 @@ class Search {
     return true;
   }
 
+  // Returns whether a search of schedules must follow, for what states cannot show.
+  bool run_states() {
+    if (runner_.snapshot() == nullptr)
+      throw Error("The strategy `states` needs the fast reset, which is not available here.");
+    Rules& rules = runner_.stage().rules;
+    const Rules usual = rules;
+    rules.canonical = true;
+    rules.stale_reads = 0;
+    StateSearch::Report report;
+    do {
+      rules.refinements = result_.rules.refinements;
+      report = std::make_unique<StateSearch>(runner_, channel_, plan_.options)->run();
+      result_.executions += report.transitions;
+      result_.completed += report.completed;
+      result_.steps += report.steps;
+      caveats_->add(runner_.stage().outcome);
+    } while (!report.found && refine(result_.rules, runner_.stage().outcome.wanted));
+    result_.states = report.states;
+    result_.found = report.found;
+    if (report.trap && !execute(*std::make_unique<Replay>(*report.trap, true))) return false;
+    if (report.found) return false;
+    if (!report.complete || report.trap) {
+      result_.notes.push_back(
+          fmt::format("The search stopped{}, having seen every state within {} steps of the start.",
+                      report.out_of_memory ? " at the memory limit" : "", report.depth));
+      return false;
+    }
+    if (caveats_->is_weak() && usual.stale_reads != 0) {
+      result_.notes.emplace_back(
+          "No state fails under sequential consistency. States do not hold what weaker atomics "
+          "may read, so dfs searched those.");
+      rules = usual;
+      return true;
+    }
+    result_.verified = true;
+    result_.bounds = caveats_->bounds(plan_.program, rules);
+    if (report.used_view)
+      result_.bounds.emplace_back("the view tells apart all states that behave differently");
+    if (report.cut) result_.bounds.push_back(fmt::format("the first {} steps", rules.max_steps));
+    if (plan_.program.hooks && rules.races == Races::report) {
+      result_.bounds.emplace_back("data races were looked for along one path to each state");
+    }
+    return false;
+  }
+
   Sample sample(Strategy& strategy) {
     return {{runner_.stage().rules, channel_.journal.decisions()},
             runner_.stage().outcome,
@@ -85,21 +137,44 @@ class Search {
     if (result_.executions % 1024 == 0) channel_.progress = strategy.progress().value_or(0);
     work_ += outcome.work +
              (strategy.decider().watches() ? outcome.steps * (2 + (runner_.stage().slots_used / 16)) : 0);
-    caveats_.add(outcome);
+    caveats_->add(outcome);
     if (outcome.ending == Ending::failed || outcome.ending == Ending::error) {
       result_.found = sample(strategy);
       return false;
     }
-    if (refine(result_.rules, outcome.wanted)) strategy.forget();
     result_.needs_fork = runner_.is_spoilt();
-    return !result_.needs_fork;
+    if (result_.needs_fork) return false;
+    if (!refine(result_.rules, outcome.wanted)) return true;
+    searcher_->forget();
+    return outcome.suspicions.empty() || plan_.rules.races != Races::report || ambushing_ ||
+           ambush(sample(strategy));
+  }
+
+  // Goes back over an execution that suspects races, once for each. Returns whether the search goes on.
+  bool ambush(const Sample& suspecting) {
+    const auto replay = std::make_unique<Replay>(suspecting.schedule.decisions, true);
+    const auto writer = std::make_unique<ScriptWriter>();
+    writer->prepare(*replay, suspecting.outcome.steps);
+    runner_.run(*writer);
+    std::vector<std::uintptr_t> new_sites;
+    for (const Site& site : suspecting.outcome.wanted.accesses) {
+      new_sites.push_back(plan_.program.hooked_code[site.module].begin + site.offset);
+    }
+    ambushing_ = true;
+    const bool goes_on = std::ranges::all_of(suspecting.outcome.suspicions, [&](const Suspicion& suspicion) {
+      return execute(*std::make_unique<Ambush>(writer->script(), suspicion, new_sites));
+    });
+    ambushing_ = false;
+    return goes_on;
   }
 
   const SearchPlan& plan_;
   Channel& channel_;
   SearchResult& result_;
   Runner& runner_;
-  Caveats caveats_;
+  std::unique_ptr<Caveats> caveats_ = std::make_unique<Caveats>();
+  std::unique_ptr<Strategy> searcher_;
+  bool ambushing_ = false;
   std::uint64_t work_ = 0;
 };
 
@@ -110,13 +185,14 @@ void Caveats::add(const Outcome& outcome) {
   all_.folded |= outcome.folded;
   all_.timed |= outcome.timed;
   all_.weak |= outcome.weak;
+  all_.forgot_stores |= outcome.forgot_stores;
   all_.opaque |= outcome.opaque;
   all_.offered_spurious |= outcome.offered_spurious;
   cut_ |= outcome.ending == Ending::cut;
 }
 
 bool Caveats::sees_everything(const Program& program) const {
-  return program.hooks && !all_.folded && !all_.opaque && !cut_;
+  return program.hooks && !all_.folded && !all_.opaque && !all_.forgot_stores && !cut_;
 }
 
 std::vector<std::string> Caveats::bounds(const Program& program, const Rules& rules) const {

@@ -50,6 +50,7 @@ class Caveats {
   void add(const Outcome& outcome);
   [[nodiscard]] bool sees_everything(const Program& program) const;
   [[nodiscard]] std::vector<std::string> bounds(const Program& program, const Rules& rules) const;
+  [[nodiscard]] bool is_weak() const { return all_.weak; }
   [[nodiscard]] bool overran() const { return all_.overran; }
 
  private:

@@ -76,7 +76,7 @@ std::unique_ptr<Strategy> make_strategy(const Options& options, std::uint64_t wo
   if (name == "pos") return std::make_unique<Pos>(seed);
   if (name == "surw") return std::make_unique<Surw>(seed);
   if (name == "guided") return std::make_unique<Guided>(seed);
-  if (name == "dfs") return make_dfs(options);
+  if (name == "dfs" || name == "states") return make_dfs(options);
   return make_auto(seed, worker == 0, std::move(sees_everything));
 }
 

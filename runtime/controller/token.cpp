@@ -66,7 +66,7 @@ void put_rules(std::string& text, const Rules& rules) {
                 (rules.refinements.before_releases ? 8 : 0));
   put(text, rules.refinements.accesses.size());
   for (const Site& site : rules.refinements.accesses) {
-    put(text, site.module);
+    put(text, (std::uint64_t{site.module} * 2) + (site.benign ? 1 : 0));
     put(text, site.offset);
   }
 }
@@ -81,7 +81,8 @@ Rules get_rules(Reader& reader) {
   rules.canonical = (flags & 4) != 0;
   rules.refinements.before_releases = (flags & 8) != 0;
   for (std::uint64_t left = reader.get(); left > 0; --left) {
-    rules.refinements.accesses.push_back({static_cast<std::uint32_t>(reader.get(~0U)), reader.get()});
+    const std::uint64_t head = reader.get((std::uint64_t{~0U} * 2) + 1);
+    rules.refinements.accesses.push_back({static_cast<std::uint32_t>(head / 2), reader.get(), head % 2 != 0});
   }
   return rules;
 }

@@ -17,6 +17,14 @@ enum class Ending : std::uint8_t {
   error,
 };
 
+// The earlier of two accesses that may race.
+struct Suspicion {
+  std::uint32_t thread = 0;
+  std::uint32_t step = 0;
+  std::uint32_t site = 0;  // the low half of its address
+  std::uintptr_t address = 0;
+};
+
 struct Outcome {
   Ending ending = Ending::completed;
   FailureKind kind = FailureKind::deadlock;
@@ -31,12 +39,15 @@ struct Outcome {
   bool killed = false;         // a signal took the whole worker down
   bool opaque = false;         // it called a precompiled library that may synchronise unseen
   bool offered_spurious = false;
-  bool timed = false;         // some thread waited with a deadline
-  bool weak = false;          // some atomic was weaker than seq_cst
-  bool inspects = false;      // it has an invariant, which sees the order even of steps that commute
-  bool used_kernel = false;   // it keeps state in the kernel
-  bool irreversible = false;  // it changed memory in a way that the fast reset cannot undo
+  bool timed = false;          // some thread waited with a deadline
+  bool weak = false;           // some atomic was weaker than seq_cst
+  bool inspects = false;       // it has an invariant, which sees the order even of steps that commute
+  bool used_kernel = false;    // it keeps state in the kernel
+  bool irreversible = false;   // it changed memory in a way that the fast reset cannot undo
+  bool forgot_stores = false;  // a load might have read a store older than the model keeps
   Refinements wanted;
+  std::vector<Suspicion> suspicions;
+  std::vector<Site> race_sites;  // of the race that it failed with
 };
 
 }  // namespace plait

@@ -33,8 +33,9 @@ enum class Races : std::uint8_t { report, explore, ignore };
 
 // An instruction, wherever its module is loaded.
 struct Site {
-  std::uint32_t module = 0;  // in the loader's order
+  std::uint32_t module = 0;  // among those with hooks, in the loader's order
   std::uint64_t offset = 0;
+  bool benign = false;  // a suppression covers its races
   auto operator<=>(const Site&) const = default;
 };
 
@@ -57,7 +58,7 @@ struct Rules {
   Races races = Races::report;
   bool endless = false;
   bool leaks = false;
-  // Freed blocks are reused at once and dead stack is cleared, so that equal states have equal bytes.
+  // Freed blocks are cleared and reused at once, so that equal states have equal bytes.
   bool canonical = false;
   Refinements refinements;
 };

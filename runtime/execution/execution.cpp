@@ -39,7 +39,7 @@ Execution::Execution(Stage& stage)
       recorder_(stage.recorder),
       journal_(stage.journal),
       before_releases_(stage.rules.refinements.before_releases),
-      orders_(stage.program.hooks && (stage.rules.races != Races::ignore || stage.rules.stale_reads != 0)),
+      orders_(stage.program.hooks),
       spurious_left_(stage.rules.spurious),
       stage_(stage),
       timers_(scene_, stage.rules.time_skip),
@@ -59,7 +59,7 @@ ThreadId Execution::pick_with_care() {
     return stalled_.front()->id;
   }
   if (is_idle()) end_idleness();
-  if (stage_.pauser != nullptr) pause();
+  if (stage_.pauser != nullptr && strategy_ != nullptr && stage_.pauser->wants_pause(scene_)) pause();
 
   const bool every_step = watcher_ != nullptr || recorder_ != nullptr || spinners_.any_parked() ||
                           !timers_.empty() || strategy_ == nullptr || check_state_ != nullptr;
@@ -149,8 +149,8 @@ bool Execution::wait(Op op, Object* queue, Time deadline, Object* lock_after) {
   }
   reach(deadline != kNever ? Op::timeout : op, queue != nullptr ? queue->address : self.object);
 
-  self.timed_out = self.state == ThreadState::blocked;
-  if (!self.timed_out) [[likely]] {
+  self.waits_in = Op::start;
+  if (self.state != ThreadState::blocked) [[likely]] {
     if (lock_after != nullptr) take(*lock_after);
     return true;
   }

@@ -151,8 +151,19 @@ class Execution {
   }
   void release(VectorClock& released) {
     if (!orders_) return;
+    catch_up_with_libraries();
     released.join(self_->clock);
     ++self_->clock.at(self_->id);
+  }
+
+  // A library that the thread has called may have synchronised it with anything that has happened so far.
+  void catch_up_with_libraries() {
+    if (library_frame == 0) [[likely]] {
+      return;
+    }
+    self_->clock.raise_library_step(static_cast<std::uint32_t>(scene_.steps) + 1);
+    outcome().opaque = true;
+    if (self_->frame + sizeof(void*) >= library_frame) library_frame = 0;
   }
 
   // The event, if this execution is traced, for the caller to add to.

@@ -20,10 +20,13 @@ Thread::Thread(Execution& owner, ThreadId thread_id, const Slot& slot, Main main
       fiber(slot.stack, slot.thread_pointer,
             [this, main] {
               if (execution.recorder() != nullptr) execution.serve_visits(*this);
+              // Even the first step needs a saved state before it.
+              if (id == ThreadId::first && execution.stage().pauser != nullptr) execution.pause();
               main(*this);
             }),
       stack(slot.stack) {
   frame = stack.end;
+  scrubs = execution.stage().pauser != nullptr;
 }
 
 ThreadId Execution::free_slot() {

@@ -10,8 +10,9 @@ namespace plait {
 namespace {
 
 constexpr std::size_t kMostFrames = 64;
-// Unwinding takes microseconds, so only this many allocations get a stack before the traced steps begin.
-constexpr std::uint64_t kMostAllocationStacks = 200'000;
+// Unwinding takes microseconds, so only this many allocations and accesses get a stack before the traced
+// steps begin.
+constexpr std::uint64_t kMostEarlyStacks = 200'000;
 
 _Unwind_Reason_Code add_frame(_Unwind_Context* context, void* frames) {
   auto& stack = *static_cast<Stack*>(frames);
@@ -120,13 +121,13 @@ void Recorder::name(std::uintptr_t address, std::size_t size, std::string name) 
 }
 
 void Recorder::allocated(const Thread& thread, std::uintptr_t block, std::size_t size) {
-  const StackIndex stack = ++allocations_ <= kMostAllocationStacks || has_event_ ? capture_stack() : 0;
+  const StackIndex stack = ++allocations_ <= kMostEarlyStacks || has_event_ ? capture_stack() : 0;
   blocks_[block] = {{block, size, thread.number, stack}, {}};
   objects_.erase(objects_.lower_bound(block), objects_.lower_bound(block + size));
 }
 
 void Recorder::freed(const Thread& thread, std::uintptr_t block) {
-  const StackIndex stack = allocations_ <= kMostAllocationStacks || has_event_ ? capture_stack() : 0;
+  const StackIndex stack = allocations_ <= kMostEarlyStacks || has_event_ ? capture_stack() : 0;
   if (Block* found = block_around(block)) found->freed = {"freed", thread.number, stack};
 }
 
@@ -135,6 +136,30 @@ void Recorder::show_block(std::uintptr_t address) {
   if (block == nullptr) return;
   if (block->freed) trace_.evidence.push_back(*block->freed);
   trace_.evidence.push_back({"allocated", block->made.thread, block->made.allocated});
+}
+
+void Recorder::accessed(Execution& execution) {
+  const std::uint64_t step = execution.scene().steps;
+  if (step < first_step_ && accesses_.size() >= kMostEarlyStacks) return;
+  const auto [entry, is_new] =
+      accesses_.try_emplace({step, static_cast<std::uint32_t>(execution.self().site)});
+  if (is_new) entry->second = {"", execution.self().number, capture_stack()};
+}
+
+std::optional<Evidence> Recorder::access_at(std::uint32_t step, std::uint32_t site) const {
+  const auto found = accesses_.find({step, site});
+  return found != accesses_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+void Recorder::linked_weakly(Execution& execution, std::optional<std::size_t> store, bool releases,
+                             bool acquires) {
+  if (!store || weak_links_.size() >= kMostEarlyStacks) return;
+  const Event& event = trace_.events[*store];
+  weak_links_.push_back({{"", event.thread, event.stack},
+                         {"", execution.self().number, capture_stack()},
+                         event.step,
+                         releases,
+                         acquires});
 }
 
 void Recorder::blame(Execution& execution) {

@@ -30,6 +30,21 @@ class Recorder {
   // Adds where the block around `address` was allocated and freed to the evidence.
   void show_block(std::uintptr_t address);
 
+  // Keeps the stack of a plain access, in case a later one races with it.
+  void accessed(Execution& execution);
+  [[nodiscard]] std::optional<Evidence> access_at(std::uint32_t step, std::uint32_t site) const;
+
+  // A load that read another thread's store without synchronising with it.
+  struct WeakLink {
+    Evidence store;
+    Evidence load;
+    std::uint64_t store_step;
+    bool releases;
+    bool acquires;
+  };
+  void linked_weakly(Execution& execution, std::optional<std::size_t> store, bool releases, bool acquires);
+  [[nodiscard]] const std::vector<WeakLink>& weak_links() const { return weak_links_; }
+
   ObjectIndex index_of(Execution& execution, std::uintptr_t address, ObjectKind kind);
   StackIndex capture_stack();
   // The current thread is the one that failed, here.
@@ -53,6 +68,8 @@ class Recorder {
   std::map<Stack, StackIndex> stacks_;
   std::map<std::uintptr_t, ObjectIndex> objects_;
   std::map<std::uintptr_t, Block> blocks_;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, Evidence> accesses_;  // by step and site
+  std::vector<WeakLink> weak_links_;
   std::uint64_t allocations_ = 0;
   StackIndex visited_stack_ = 0;
   bool has_event_ = false;

@@ -146,6 +146,7 @@ void Spinners::park(Thread& thread, Op op, std::uintptr_t address) {
     execution_.scene_.runnable.remove(thread.id);
     execution_.next_attention_ = 0;
     execution_.point(op, address);
+    thread.waits_in = Op::start;
   }
   if (std::ranges::any_of(reads_of(thread), has_changed)) thread.watched = 0;
   if (thread.watched == 0) watch.free_rounds = 0;

@@ -28,16 +28,17 @@ struct Program {
   std::vector<std::uintptr_t> quiet_mutexes;
   // The process had other real threads, which a worker does not inherit.
   bool lost_threads = false;
-  int host_thread = 0;  // the real id of the thread that asked for the search
-  // Patterns from a ThreadSanitizer suppression file.
-  std::vector<std::string> suppressions;
+  int host_thread = 0;              // the real id of the thread that asked for the search
+  std::vector<Range> hooked_code;   // of each module with hooks
+  std::vector<Range> library_code;  // of each precompiled library
 };
 
 // Stops at scheduling points on behalf of a search that saves and restores whole states.
 class Pauser {
  public:
-  // On the worker's own fiber, with the execution suspended. It may replace the execution's memory.
-  // Returns false to abandon the execution.
+  virtual bool wants_pause(const Scene& scene) = 0;
+  // On the worker's own fiber, once the execution has paused or ended. It may put another state in the
+  // execution's place. Returns false to abandon the execution.
   virtual bool paused(Execution& execution) = 0;
 
  protected:

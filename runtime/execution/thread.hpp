@@ -27,6 +27,10 @@ inline constexpr Time kNever = std::numeric_limits<Time>::max();
 // that finds it null passes the call on to the C library.
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local Thread* running = nullptr;
 
+// The stack pointer at this thread's outermost call into a precompiled library, until it is seen to have
+// returned.
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local std::uintptr_t library_frame = 0;
+
 struct Callback {
   void (*function)(void*) = nullptr;
   void* argument = nullptr;
@@ -40,7 +44,7 @@ struct Thread : Pending {
 
   // Runs the program's code from inside the runtime. Exceptions pass through.
   template <class Call>
-  decltype(auto) call_program(Call call) {
+  void call_program(Call call) {
     struct Guard {
       Thread& thread;
       std::uintptr_t site = thread.site;
@@ -53,7 +57,10 @@ struct Thread : Pending {
     };
     const Guard guard{*this};
     running = this;
-    return call();
+    // An exception may leave through the shim, whose return address must then be the real one.
+    const bool scrubbed = std::exchange(scrubs, false);
+    call();
+    scrubs = scrubbed;
   }
 
   // The part of the stack that holds the program's state while the thread is inside a shim.
@@ -62,6 +69,7 @@ struct Thread : Pending {
   Execution& execution;
   ThreadId id;
   ThreadState state = ThreadState::runnable;
+  bool scrubs = false;          // the runtime cleans the stack up after each call
   std::uint8_t watched = 0;     // how many reads its spin watch holds
   std::uint64_t arguments = 0;  // a hash of those of the shim that it is in
   Fiber fiber;
@@ -70,8 +78,8 @@ struct Thread : Pending {
   ThreadNumber number = 0;
 
   // While it waits.
-  Op waits_in = Op::start;
-  bool timed_out = false;
+  Op waits_in = Op::start;  // start when it does not
+  bool timed_out = false;   // and has yet to take its mutex back
   std::uint32_t wake_mask = 0;
   Time deadline = kNever;
   Object* queue = nullptr;
@@ -83,7 +91,9 @@ struct Thread : Pending {
   std::uint64_t outside_writes = 0;  // to memory other than its own stack, as far as hooks show
   Fences* fences = nullptr;
   std::uint32_t ignoring = 0;  // while positive, its plain accesses are not checked
-  bool in_library = false;     // it may be running precompiled code that synchronises unseen
+  std::uint16_t accesses = 0;  // plain ones, counted round and round
+  std::uint64_t step_at_wrap = ~std::uint64_t{0};
+  Range paused_at;  // the memory of the plain access that it stands before
 
   void* (*routine)(void*) = nullptr;
   void* argument = nullptr;

@@ -38,11 +38,19 @@ class VectorClock {
   }
 
   void join(const VectorClock& other) {
-    join(first_, other.first_, kInline);
+    join(first_, other.first_, kInline + 2);
     if (other.more_size_ != 0) [[unlikely]] {
       join_more(other);
     }
   }
+
+  // Two more times travel with a clock. A precompiled library may have ordered all steps before the first
+  // ahead of its owner; and its owner has heard, through atomics too weak to order it, of a step before the
+  // second.
+  [[nodiscard]] std::uint32_t library_step() const { return first_[kInline]; }
+  [[nodiscard]] std::uint32_t weak_step() const { return first_[kInline + 1]; }
+  void raise_library_step(std::uint32_t step) { first_[kInline] = std::max(library_step(), step); }
+  void raise_weak_step(std::uint32_t step) { first_[kInline + 1] = std::max(weak_step(), step); }
 
   void clear() {
     std::ranges::fill(first_, 0);
@@ -50,7 +58,7 @@ class VectorClock {
   }
 
  private:
-  static constexpr std::uint32_t kInline = 8;
+  static constexpr std::uint32_t kInline = 10;
 
   static void join(std::uint32_t* __restrict mine, const std::uint32_t* __restrict theirs,
                    std::uint32_t count) {
@@ -71,7 +79,7 @@ class VectorClock {
     more_size_ = grown;
   }
 
-  std::uint32_t first_[kInline] = {};
+  std::uint32_t first_[kInline + 2] = {};
   std::uint32_t* more_ = nullptr;
   std::uint32_t more_size_ = 0;
 };

@@ -65,7 +65,7 @@ void prepare(const Request& request, const std::vector<std::string>& arguments, 
   }
   validate(subject.options);
   check_destinations(subject.options);
-  survey_process(subject.program, subject.options);
+  survey_process(subject.program);
   take_notices(request, subject.program);
 }
 

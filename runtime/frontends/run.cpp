@@ -84,7 +84,7 @@ int explore_main(int count, char** arguments, char** /*environment*/) {
     for (const Option& option : option_table()) unsetenv(option.variable().c_str());
     validate(subject.options);
     check_destinations(subject.options);
-    survey_process(subject.program, subject.options);
+    survey_process(subject.program);
     findings = investigate(subject);
   } catch (const Error& error) {
     findings.error = error.what();

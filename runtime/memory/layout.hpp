@@ -35,6 +35,7 @@ inline constexpr std::size_t kSharedSize = std::size_t{1} << 36;
 inline constexpr Range kScratch{0x2000'0000'0000, 0x2010'0000'0000};
 inline constexpr Range kSignalStack{0x2020'0000'0000, 0x2020'0010'0000};
 inline constexpr Range kWorkerStack{0x2020'1000'0000, 0x2020'1080'0000};
+inline constexpr Range kStubs{0x2020'2000'0000, 0x2020'3000'0000};
 inline constexpr Range kStacks{0x2100'0000'0000, 0x2100'0000'0000 + kMaxThreads* kStackSpacing};
 inline constexpr Range kArenas{0x2400'0000'0000, 0x2400'0000'0000 + kMaxThreads* kArenaSize};
 // Divided among workers, kSharedSize each.

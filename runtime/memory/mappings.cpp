@@ -26,6 +26,14 @@ std::vector<Mapped> read_mappings() {
   return mappings;
 }
 
+std::vector<Range> writable_regions() {
+  std::vector<Range> regions;
+  for (const Mapped& mapped : read_mappings()) {
+    if (mapped.private_writable) regions.push_back(mapped.range);
+  }
+  return without(regions, own_data());
+}
+
 Range own_data() { return whole_pages({address_of(__ehdr_start), address_of(_end)}); }
 
 std::vector<Range> without(const std::vector<Range>& ranges, Range hole) {

@@ -15,6 +15,9 @@ struct Mapped {
 // In order of address, without Plait's fixed ranges.
 std::vector<Mapped> read_mappings();
 
+// The private memory that the program can write, without libplait's own.
+std::vector<Range> writable_regions();
+
 // The writable part of libplait itself.
 Range own_data();
 

@@ -1,5 +1,6 @@
 #include "memory/modules.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "support/hash.hpp"
@@ -23,14 +24,10 @@ std::vector<Module::Import> Module::imports() const {
   const auto* symbols = pointer_to<const ElfW(Sym)>(address(DT_SYMTAB));
   const auto* names = pointer_to<const char>(address(DT_STRTAB));
   std::vector<Import> found;
-  for (const auto& [table, size] : {std::pair(DT_JMPREL, DT_PLTRELSZ), std::pair(DT_RELA, DT_RELASZ)}) {
-    const std::span relocations(pointer_to<const ElfW(Rela)>(address(table)),
-                                entry(size) / sizeof(ElfW(Rela)));
-    for (const ElfW(Rela) & relocation : relocations.subspan(table == DT_RELA ? entry(DT_RELACOUNT) : 0)) {
-      const ElfW(Sym)& symbol = symbols[ELF64_R_SYM(relocation.r_info)];
-      if (symbol.st_shndx != SHN_UNDEF || ELF64_ST_TYPE(symbol.st_info) != STT_FUNC) continue;
-      found.push_back({names + symbol.st_name, pointer_to<std::uintptr_t>(base + relocation.r_offset)});
-    }
+  for (const ElfW(Rela) & call :
+       std::span(pointer_to<const ElfW(Rela)>(address(DT_JMPREL)), entry(DT_PLTRELSZ) / sizeof(ElfW(Rela)))) {
+    found.push_back({names + symbols[ELF64_R_SYM(call.r_info)].st_name,
+                     pointer_to<std::uintptr_t>(base + call.r_offset)});
   }
   return found;
 }
@@ -40,6 +37,15 @@ bool Module::mentions(std::string_view symbol) const {
   const std::string wanted = std::string(symbol) + '\0';
   return !code.contains(address_of(reinterpret_cast<void*>(&loaded_modules))) &&
          memmem(names.data(), names.size(), wanted.data(), wanted.size()) != nullptr;
+}
+
+bool Module::is_precompiled_library() const {
+  constexpr std::string_view kKnown[] = {"libc.so",     "libm.so",      "libstdc++.so", "libc++",
+                                         "libgcc_s.so", "libunwind.so", "libatomic.so", "ld-linux",
+                                         "linux-vdso",  "libgtest",     "libgmock"};
+  const bool is_own = code.contains(address_of(reinterpret_cast<void*>(&loaded_modules)));
+  return !name.empty() && !is_own && !has_hooks() &&
+         std::ranges::none_of(kKnown, [&](std::string_view known) { return name.starts_with(known); });
 }
 
 std::uint64_t libraries_ever_loaded() {

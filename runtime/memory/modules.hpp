@@ -31,6 +31,8 @@ struct Module {
   [[nodiscard]] std::vector<Import> imports() const;
   // Whether it imports or exports the symbol. Plait's own library mentions nothing.
   [[nodiscard]] bool mentions(std::string_view symbol) const;
+  // It has no hooks, and is none of the libraries whose synchronisation Plait knows.
+  [[nodiscard]] bool is_precompiled_library() const;
   [[nodiscard]] bool has_hooks() const { return mentions("__tsan_init"); }
 };
 

@@ -31,14 +31,6 @@ long count_faults() {
   return usage.ru_minflt + usage.ru_majflt;
 }
 
-std::vector<Range> writable_regions() {
-  std::vector<Range> regions;
-  for (const Mapped& mapped : read_mappings()) {
-    if (mapped.private_writable) regions.push_back(mapped.range);
-  }
-  return without(regions, own_data());
-}
-
 void put_back(const std::vector<Snapshot::Page>& pages) {
   // The C library's routines beat the compiler's expansion for a size that it knows.
   std::size_t size = kPageSize;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "detectors/races.hpp"
+
 namespace plait {
 namespace {
 
@@ -28,6 +30,7 @@ void* Arenas::allocate(std::size_t size, std::size_t alignment, bool zeroed) {
     const Range range{address_of(block), address_of(block) + Heap::Header::of(block).capacity()};
     mark(range, false);
     if (zeroed) std::memset(block, 0, size);
+    if (RaceDetector* races = execution_.attachments.races) races->forget(range);
   }
   execution_.charge(1);
   ++self.outside_writes;
@@ -55,6 +58,8 @@ void Arenas::release(void* block) {
          address_of(block));
   }
   const Range range{address_of(block), address_of(block) + header.capacity()};
+  if (RaceDetector* races = execution_.attachments.races)
+    races->free({range.begin, range.begin + header.size});
   if (execution_.is_watched()) check_objects(range);
   if (Recorder* recorder = execution_.recorder()) [[unlikely]] {
     recorder->freed(execution_.self(), range.begin);

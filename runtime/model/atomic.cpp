@@ -1,6 +1,9 @@
 #include "model/atomic.hpp"
 
 #include <algorithm>
+#include <cstring>
+
+#include "detectors/races.hpp"
 
 namespace plait {
 namespace {
@@ -9,60 +12,104 @@ constexpr const char* kOrderNames[] = {"relaxed", "consume", "acquire", "release
 
 }  // namespace
 
-Atomic::Atomic(Execution& execution, const volatile void* address, std::size_t size)
-    : Primitive(execution, address, ObjectKind::atomic),
-      memory_(const_cast<void*>(address)),
-      size_(static_cast<std::uint32_t>(size)) {}
+void Atomic::locate(const Operation& operation) {
+  history_ = &model_.history_of(object_, size_);
+  place_ = stepped_ ? model_.choose(*history_, operation) : history_->count - 1;
+  is_stale_ = place_ + 1 < history_->count;
+  // Reading it again may give something else, although memory has not changed.
+  if (is_stale_) self().watched = 0;
+}
 
-Event* Atomic::show(Op op, const void* value, Order order) const {
-  Event* event = record(op);
+Event* Atomic::show(Op op, const void* value, Order order) {
+  Event* event = stepped_ ? record(op) : nullptr;
   if (event == nullptr) return nullptr;
   std::memcpy(&event->value, value, std::min<std::size_t>(size_, sizeof event->value));
   if (size_ == 4) event->value = static_cast<std::int32_t>(event->value);
   event->text = kOrderNames[static_cast<int>(order)];
+  if (is_stale_) event->missed = history_->newest().traced;
+  traced_ = execution_.recorder()->trace().events.size() - 1;
   return event;
 }
 
+void Atomic::read(Order order) {
+  model_.read(*history_, place_, order);
+  // The guard of a static is released by a call, and read by an atomic load.
+  if (acquires(order)) acquired();
+}
+
+void Atomic::write(const void* value, Order order, bool is_update) {
+  // Before the release, so that whoever acquires it is ordered after this very access.
+  finish(Use::kWrite);
+  model_.write(*history_, place_, value, order, is_update).traced = traced_;
+  if (!is_stale_) std::memcpy(memory_, value, size_);
+  execution_.publish();
+}
+
+void Atomic::finish(std::uint8_t kind) {
+  RaceDetector* races = execution_.attachments.races;
+  if (races != nullptr && self().ignoring == 0)
+    races->check(self(), object_.address, size_, kind | Use::kAtomic);
+}
+
 void Atomic::load(void* result, Order order) {
-  const bool stepped = reach_attempt(Op::load, memory_, size_);
-  std::memcpy(result, memory_, size_);
-  if (stepped) show(Op::load, result, order);
+  stepped_ = reach_attempt(Op::load, memory_, size_);
+  locate({Operation::Kind::load, order});
+  std::memcpy(result, found(), size_);
+  show(Op::load, result, order);
+  read(order);
+  finish(0);
+  model_.commit();
 }
 
 void Atomic::store(const void* value, Order order) {
   reach(Op::store);
-  std::memcpy(memory_, value, size_);
-  execution_.publish();
+  locate({Operation::Kind::store, order});
   show(Op::store, value, order);
+  write(value, order, false);
+  model_.commit();
 }
 
 void Atomic::update(void* previous, Modify modify, const void* operand, Order order) {
-  const bool stepped = reach_attempt(Op::update, memory_, size_);
-  std::memcpy(previous, memory_, size_);
-  modify(memory_, operand, size_);
-  if (std::memcmp(previous, memory_, size_) != 0) attempt_succeeded();
-  execution_.publish();
-  if (stepped) show(Op::update, memory_, order);
+  stepped_ = reach_attempt(Op::update, memory_, size_);
+  locate({Operation::Kind::update, order});
+  std::memcpy(previous, found(), size_);
+  void* value = std::memcpy(__builtin_alloca(size_), previous, size_);
+  modify(value, operand, size_);
+  // Writing the same value again, as a failed test-and-set does, leaves a loop a spin.
+  if (std::memcmp(previous, value, size_) != 0) self().watched = 0;
+  execution_.touch(object_.address, Access::write);
+  show(Op::update, value, order);
+  read(order);
+  write(value, order, true);
+  model_.commit();
 }
 
 bool Atomic::compare_exchange(void* expected, const void* desired, bool weak, Order success, Order failure) {
-  const bool stepped = reach_attempt(Op::compare_exchange, memory_, size_);
-  const bool equal = std::memcmp(expected, memory_, size_) == 0;
-  if (equal && !(weak && execution_.decide_spurious())) {
+  stepped_ = reach_attempt(Op::compare_exchange, memory_, size_);
+  locate({Operation::Kind::compare_exchange, success, failure, expected});
+  const bool equal = std::memcmp(expected, found(), size_) == 0;
+  const bool succeeds = equal && !(weak && !is_stale_ && execution_.decide_spurious());
+  if (succeeds) {
     attempt_succeeded();
-    std::memcpy(memory_, desired, size_);
-    execution_.publish();
     show(Op::update, desired, success);
-    return true;
+    read(success);
+    write(desired, success, true);
+  } else {
+    if (equal) self().watched = 0;
+    std::memcpy(expected, found(), size_);
+    if (Event* event = show(Op::compare_exchange, expected, failure)) event->unlucky = equal;
+    read(failure);
+    finish(0);
   }
-  if (equal) self().watched = 0;
-  std::memcpy(expected, memory_, size_);
-  if (Event* event = stepped ? show(Op::compare_exchange, expected, failure) : nullptr)
-    event->unlucky = equal;
-  return false;
+  model_.commit();
+  return succeeds;
 }
 
 void Atomic::fence(Execution& execution, Order order) {
+  WeakMemory::of(execution).fence(order);
+  // In a spin, its rounds would flood the trace.
+  const Thread& self = execution.self();
+  if (self.watched != 0 && self.watch->free_rounds != 0) return;
   if (Event* event = execution.record(Op::fence)) event->text = kOrderNames[static_cast<int>(order)];
 }
 

@@ -28,6 +28,7 @@ int ConditionVariable::wait_holding(bool spurious, Time deadline) {
 int ConditionVariable::relock_unnotified(const Mutex& mutex, bool spurious) {
   self().timed_out = !spurious;
   execution_.reach_and_take(mutex.object());
+  self().timed_out = false;
   if (spurious) record(Op::spurious_wakeup);
   return spurious ? 0 : ETIMEDOUT;
 }

@@ -4,9 +4,26 @@
 
 #include <algorithm>
 
+#include "detectors/leaks.hpp"
+#include "detectors/races.hpp"
 #include "model/threads.hpp"
 
 namespace plait {
+namespace {
+
+std::vector<const void*> kept_pointers(Execution& execution) {
+  std::vector<const void*> pointers;
+  for (const Callback& callback : Process::of(execution).at_exit) pointers.push_back(callback.argument);
+  for (std::uint32_t slot = 0; slot < execution.scene().thread_count(); ++slot) {
+    const Thread& thread = execution.thread(ThreadId{slot});
+    if (!thread.joined)
+      pointers.push_back(thread.state == ThreadState::finished ? thread.result : thread.argument);
+    for (const Callback& callback : thread.at_exit) pointers.push_back(callback.argument);
+  }
+  return pointers;
+}
+
+}  // namespace
 
 pthread_mutex_t* Process::lock_of(const void* stream) {
   const auto known = std::ranges::find(stream_locks, stream, &decltype(stream_locks)::value_type::first);
@@ -17,11 +34,15 @@ pthread_mutex_t* Process::lock_of(const void* stream) {
 
 void run_program(Thread& thread) {
   Execution& execution = thread.execution;
+  if (execution.orders() && execution.rules().races != Races::ignore) {
+    execution.attachments.races = &scratch::make<RaceDetector>(execution);
+  }
   thread.argument = const_cast<Program*>(&execution.stage().program);
   thread.routine = [](void* argument) -> void* {
     const auto& program = *static_cast<const Program*>(argument);
     program.call(program.object);
     Execution& current = std::exchange(running, nullptr)->execution;
+    current.self().frame = address_of(__builtin_frame_address(0));
     exit_program(current, 0);
   };
   Threads::run(thread);
@@ -45,6 +66,8 @@ void end_program(Execution& execution, int status) {
   if (const int seen = status & 0xff; seen != 0) {
     execution.fail(FailureKind::exit, fmt::format("The program exits with status {}.", seen), seen);
   }
+  execution.catch_up_with_libraries();
+  if (execution.rules().leaks) check_leaks(execution, kept_pointers(execution));
   execution.complete();
 }
 

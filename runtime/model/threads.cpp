@@ -87,6 +87,12 @@ int Threads::create(pthread_t* handle, const pthread_attr_t* attributes, void* (
 
 void Threads::run(Thread& thread) {
   thread.execution.record(Op::start);
+  // A thread that a library starts never leaves that library.
+  const auto has_routine = [&](Range code) {
+    return code.contains(reinterpret_cast<std::uintptr_t>(thread.routine));
+  };
+  if (std::ranges::any_of(thread.execution.stage().program.library_code, has_routine))
+    library_frame = thread.stack.end;
   call_catching_exit(thread);
   // The program's frames are gone, and with them all that this thread's state was read from.
   thread.frame = address_of(__builtin_frame_address(0));
@@ -135,6 +141,7 @@ void Threads::finish() {
   }
   execution_.touch(address_of(&self), Access::write);
   execution_.record(Op::finish);
+  execution_.catch_up_with_libraries();
   if (self.joiner != nullptr) execution_.wake(*self.joiner);
   if (self.detached) execution_.reclaim(self);
   execution_.finish();

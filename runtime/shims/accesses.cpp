@@ -1,56 +1,107 @@
-// The compiler's hooks for plain reads and writes.
+// The compiler's hooks for plain reads and writes, and the string functions that make many at once.
+#include "shims/accesses.hpp"
+
 #include <cstring>
 
-#include "model/arenas.hpp"
+#include "model/plain_access.hpp"
 #include "shims/shim.hpp"
 
 namespace plait {
+
+#define PLAIT_ACCESS(address, size, kind) \
+  plain_access(execution, execution.self(), address_of(address), size, kind)
+
+#define PLAIT_ACCESS_HOOK(name, size, kind) \
+  PLAIT_SHIM(void, name, void* address) {   \
+    if (running == nullptr) return;         \
+    PLAIT_ENTER(address);                   \
+    PLAIT_ACCESS(address, size, kind);      \
+  }
+
+#define PLAIT_ACCESS_HOOKS(size)                                                          \
+  PLAIT_ACCESS_HOOK(__tsan_read##size, size, 0)                                           \
+  PLAIT_ACCESS_HOOK(__tsan_write##size, size, Use::kWrite)                                \
+  extern "C" [[gnu::visibility("default"),                                                \
+               gnu::alias("__tsan_read" #size)]] void __tsan_unaligned_read##size(void*); \
+  extern "C" [[gnu::visibility("default"),                                                \
+               gnu::alias("__tsan_write" #size)]] void __tsan_unaligned_write##size(void*);
+
+PLAIT_ACCESS_HOOKS(1)
+PLAIT_ACCESS_HOOKS(2)
+PLAIT_ACCESS_HOOKS(4)
+PLAIT_ACCESS_HOOKS(8)
+PLAIT_ACCESS_HOOKS(16)
+PLAIT_ACCESS_HOOK(__tsan_vptr_read, sizeof(void*), 0)
+
+// A destructor that sets the pointer to what it is already changes nothing.
+PLAIT_SHIM(void, __tsan_vptr_update, void** address, void* table) {
+  if (running == nullptr) return;
+  PLAIT_ENTER(address);
+  Arenas::check_use(execution, address_of(address));
+  if (*address != table) PLAIT_ACCESS(address, sizeof(void*), Use::kWrite);
+}
+
 namespace {
 
-void access(const void* address) {
-  if (running == nullptr) return;
-  PLAIT_ENTER();
-  Arenas::check_use(execution, address_of(address));
+[[gnu::noinline]] void access_range(Execution& execution, const void* address, std::size_t size,
+                                    std::uint8_t kind) {
+  if (size != 0) PLAIT_ACCESS(address, size, kind);
 }
 
 }  // namespace
 
-#define PLAIT_ACCESSES(size)                                                        \
-  PLAIT_SHIM(void, __tsan_read##size, void* address) { access(address); }           \
-  PLAIT_SHIM(void, __tsan_write##size, void* address) { access(address); }          \
-  PLAIT_SHIM(void, __tsan_unaligned_read##size, void* address) { access(address); } \
-  PLAIT_SHIM(void, __tsan_unaligned_write##size, void* address) { access(address); }
+#define PLAIT_ACCESS_RANGES(read, written, size)                                            \
+  if (running != nullptr) {                                                                 \
+    PLAIT_ENTER(size);                                                                      \
+    if (const void* source = (read)) access_range(execution, source, size, 0);              \
+    if (const void* target = (written)) access_range(execution, target, size, Use::kWrite); \
+  }
 
-PLAIT_ACCESSES(1)
-PLAIT_ACCESSES(2)
-PLAIT_ACCESSES(4)
-PLAIT_ACCESSES(8)
-PLAIT_ACCESSES(16)
+PLAIT_SHIM(void, __tsan_read_range, void* address, std::size_t size){
+    PLAIT_ACCESS_RANGES(address, nullptr, size)} PLAIT_SHIM(void, __tsan_write_range, void* address,
+                                                            std::size_t size){
+    PLAIT_ACCESS_RANGES(nullptr, address, size)}
 
-PLAIT_SHIM(void, __tsan_read_range, void* address, std::size_t /*size*/) { access(address); }
-PLAIT_SHIM(void, __tsan_write_range, void* address, std::size_t /*size*/) { access(address); }
-PLAIT_SHIM(void, __tsan_vptr_read, void* address) { access(address); }
-PLAIT_SHIM(void, __tsan_vptr_update, void* address, void* /*value*/) { access(address); }
-
-// Clang calls these in place of the C library's.
 PLAIT_SHIM(void*, __tsan_memmove, void* to, const void* from, std::size_t size) {
-  if (size == 0) return to;
-  plait_shim___tsan_read_range(const_cast<void*>(from), size);
-  plait_shim___tsan_write_range(to, size);
+  PLAIT_ACCESS_RANGES(from, to, size)
   return std::memmove(to, from, size);
 }
 
-PLAIT_SHIM(void*, __tsan_memcpy, void* to, const void* from, std::size_t size) {
-  return plait_shim___tsan_memmove(to, from, size);
-}
+extern "C" [[gnu::visibility("default"), gnu::alias("__tsan_memmove")]] void* __tsan_memcpy(void*,
+                                                                                            const void*,
+                                                                                            std::size_t);
 
 PLAIT_SHIM(void*, __tsan_memset, void* to, int byte, std::size_t size) {
-  if (size != 0) plait_shim___tsan_write_range(to, size);
+  PLAIT_ACCESS_RANGES(nullptr, to, size)
   return std::memset(to, byte, size);
 }
 
 PLAIT_SHIM(void, __tsan_init) {}
 PLAIT_SHIM(void, __tsan_func_entry, void* /*caller*/) {}
 PLAIT_SHIM(void, __tsan_func_exit) {}
+
+namespace {
+
+char* checked_strcpy(char* to, const char* from) {
+  const std::size_t size = std::strlen(from) + 1;
+  PLAIT_ACCESS_RANGES(from, to, size)
+  return static_cast<char*>(std::memcpy(to, from, size));
+}
+
+std::size_t checked_strlen(const char* text) {
+  const std::size_t size = std::strlen(text) + 1;
+  PLAIT_ACCESS_RANGES(text, nullptr, size)
+  return size - 1;
+}
+
+}  // namespace
+
+void* checked_version_of(std::string_view function) {
+  if (function == "memcpy" || function == "memmove")
+    return reinterpret_cast<void*>(plait_shim___tsan_memmove);
+  if (function == "memset") return reinterpret_cast<void*>(plait_shim___tsan_memset);
+  if (function == "strcpy") return reinterpret_cast<void*>(checked_strcpy);
+  return function == "strlen" ? reinterpret_cast<void*>(checked_strlen) : nullptr;
+}
 
 }  // namespace plait

@@ -7,6 +7,7 @@
 
 #include "execution/execution.hpp"
 #include "support/real.hpp"
+#include "support/scrubber.hpp"
 
 namespace plait {
 
@@ -25,7 +26,12 @@ class Entry {
   }
   Entry(const Entry&) = delete;
   Entry& operator=(const Entry&) = delete;
-  [[gnu::always_inline]] ~Entry() { running = &thread_; }
+  [[gnu::always_inline]] ~Entry() {
+    running = &thread_;
+    if (thread_.scrubs) [[unlikely]] {
+      processor::scrub_after_return(thread_.frame);
+    }
+  }
 
  private:
   template <class T>
@@ -52,8 +58,8 @@ inline int fail_with(int error) {
 }  // namespace plait
 
 // The label gives the function its real name, clear of the headers' own declarations.
-#define PLAIT_SHIM(Return, name, ...)                                                         \
-  extern "C" [[gnu::visibility("default")]] Return plait_shim_##name(__VA_ARGS__) asm(#name); \
+#define PLAIT_SHIM(Return, name, ...)                                                                        \
+  extern "C" [[gnu::visibility("default"), gnu::noinline]] Return plait_shim_##name(__VA_ARGS__) asm(#name); \
   extern "C" Return plait_shim_##name(__VA_ARGS__)
 
 // The definition that the shim hides.

@@ -1,5 +1,7 @@
 #include "strategies/script.hpp"
 
+#include <algorithm>
+
 namespace plait {
 namespace {
 
@@ -8,12 +10,16 @@ constexpr std::uint32_t kMostThreadsInState = 32;
 
 }  // namespace
 
-ThreadId ScriptPlayer::pick(const Scene& scene) {
+ThreadId ScriptPlayer::pick_except(const Scene& scene, ThreadId held) {
   answered_ = 0;
   while (++step_ < script_.steps.size()) {
-    if (scene.runnable.contains(script_.steps[step_].thread)) return script_.steps[step_].thread;
+    const ThreadId id = script_.steps[step_].thread;
+    if (id != held && scene.runnable.contains(id)) return id;
   }
-  return natural_.order(scene).front();
+  if (held != ThreadId::none && step_ > (2 * script_.steps.size()) + 100) return ThreadId::none;
+  const std::vector<ThreadId>& order = natural_.order(scene);
+  const auto other = std::ranges::find_if(order, [&](ThreadId id) { return id != held; });
+  return other != order.end() ? *other : held;
 }
 
 std::uint32_t ScriptPlayer::choose(const Scene& /*scene*/, Choice choice, std::uint32_t count) {

@@ -32,8 +32,12 @@ class ScriptPlayer final : public Strategy {
   [[nodiscard]] std::string_view name() const override { return "script"; }
   [[nodiscard]] bool watches() const override { return true; }
   bool begin() override { return true; }
-  ThreadId pick(const Scene& scene) override;
+  ThreadId pick(const Scene& scene) override { return pick_except(scene, ThreadId::none); }
   std::uint32_t choose(const Scene& scene, Choice choice, std::uint32_t count) override;
+
+  // Passes over the steps of `held` too, and with such a thread gives up soon after the script's end.
+  ThreadId pick_except(const Scene& scene, ThreadId held);
+  [[nodiscard]] std::size_t step() const { return step_; }
 
  private:
   const Script& script_;

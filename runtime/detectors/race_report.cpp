@@ -1,0 +1,65 @@
+#include "detectors/race_report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <ranges>
+
+namespace plait {
+namespace {
+
+std::string describe(const Use& use) {
+  if ((use.kind & Use::kFree) != 0) return "free";
+  const int bytes = std::popcount(use.bytes);
+  return fmt::format("{}{} of {} byte{}", (use.kind & Use::kAtomic) != 0 ? "atomic " : "",
+                     (use.kind & Use::kWrite) != 0 ? "write" : "read", bytes, bytes == 1 ? "" : "s");
+}
+
+// Points at the atomics that carried the news of the earlier access, but not its order.
+std::string blame_weak_link(Recorder& recorder, ThreadNumber writer, ThreadNumber reader,
+                            std::uint32_t since) {
+  const auto closeness = [&](const Recorder::WeakLink& link) {
+    return link.store_step < since
+               ? 0
+               : 1 + (link.store.thread == writer ? 1 : 0) + (link.load.thread == reader ? 1 : 0);
+  };
+  const auto links = recorder.weak_links() | std::views::reverse;
+  const auto best = std::ranges::max_element(links, {}, closeness);
+  if (best == links.end() || closeness(*best) == 0)
+    return "Only atomics that are too weak stand between them.";
+  std::vector<Evidence>& evidence = recorder.trace().evidence;
+  evidence.push_back(
+      {best->releases ? "release store" : "store that needs release", best->store.thread, best->store.stack});
+  evidence.push_back({best->acquires ? "acquire load that read it" : "load that needs acquire",
+                      best->load.thread, best->load.stack});
+  return fmt::format("The threads are linked only by an atomic, whose {}.",
+                     best->releases   ? "load is not an acquire"
+                     : best->acquires ? "store is not a release"
+                                      : "store is not a release and whose load is not an acquire");
+}
+
+}  // namespace
+
+void report_race(Execution& execution, const Race& race) {
+  std::string cause;
+  if (Recorder* recorder = execution.recorder()) {
+    Trace& trace = recorder->trace();
+    const Thread& other = execution.thread(ThreadId{race.earlier.thread});
+    Evidence earlier =
+        recorder->access_at(race.earlier.step, race.earlier.site).value_or(Evidence{"", other.number});
+    earlier.label = (race.side_by_side ? "simultaneous " : "earlier ") + describe(race.earlier);
+    trace.evidence.push_back(earlier);
+    trace.failing_object = recorder->index_of(execution, race.address, ObjectKind::memory);
+    cause = race.side_by_side
+                ? "Both threads can be at these accesses at once: no lock or atomic orders them."
+                : blame_weak_link(*recorder, earlier.thread, execution.self().number, race.earlier.step);
+  }
+  const auto [low, high] = std::minmax(race.earlier.site, race.later.site);
+  execution.fail(FailureKind::data_race,
+                 fmt::format("This {} races with another thread's {}. {}", describe(race.later),
+                             describe(race.earlier), cause),
+                 mix(low, high));
+}
+
+}  // namespace plait

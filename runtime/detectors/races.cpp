@@ -1,0 +1,138 @@
+#include "detectors/races.hpp"
+
+#include <algorithm>
+
+#include "detectors/race_report.hpp"
+
+namespace plait {
+namespace {
+
+constexpr std::size_t kMostSuspicions = 8;
+
+unsigned bytes_of(std::uintptr_t word, Range range) {
+  const std::uintptr_t first = std::max(word, range.begin) - word;
+  const std::uintptr_t end = std::min(word + Shadow::kWord, range.end) - word;
+  return (1U << end) - (1U << first);
+}
+
+std::uint32_t low_half(std::uintptr_t pc) { return static_cast<std::uint32_t>(pc); }
+
+// A use keeps only half of its address, which is enough to tell the modules with hooks apart.
+std::optional<Site> site_of(const Program& program, std::uint32_t half) {
+  for (std::uint32_t module = 0; module < program.hooked_code.size(); ++module) {
+    const Range code = program.hooked_code[module];
+    const std::uint32_t offset = half - low_half(code.begin);
+    if (offset < code.size()) return Site{module, offset};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+RaceDetector::RaceDetector(Execution& execution) : execution_(execution) {
+  const std::vector<Range>& modules = execution.stage().program.hooked_code;
+  for (const Site& site : execution.rules().refinements.accesses) {
+    if (site.module < modules.size())
+      points_.push_back({modules[site.module].begin + site.offset, site.benign});
+  }
+  std::ranges::sort(points_, {}, [](const Point& point) { return low_half(point.pc); });
+}
+
+const RaceDetector::Point* RaceDetector::point_at(std::uint32_t site) const {
+  const auto found =
+      std::ranges::lower_bound(points_, site, {}, [](const Point& point) { return low_half(point.pc); });
+  return found != points_.end() && low_half(found->pc) == site ? &*found : nullptr;
+}
+
+void RaceDetector::check_range(Thread& thread, Range range, std::uint8_t kind) {
+  if (Recorder* recorder = execution_.recorder()) recorder->accessed(execution_);
+  execution_.charge(range.size() / 32);
+  for (std::uintptr_t word = round_down(range.begin, Shadow::kWord); word < range.end;
+       word += Shadow::kWord) {
+    note(thread, word, shadow_[word], use_of(thread, bytes_of(word, range), kind));
+  }
+}
+
+bool RaceDetector::was_written_plainly(std::uintptr_t address) {
+  const std::span<Use> uses = shadow_[round_down(address, Shadow::kWord)].uses();
+  // An atomic read after the write shows that the write is not the one that changed the value just now.
+  const auto latest = std::find_if(uses.rbegin(), uses.rend(), [&](const Use& use) {
+    return use.kind != 0 && (use.bytes >> (address % Shadow::kWord) & 1) != 0;
+  });
+  return latest != uses.rend() && (latest->kind & Use::kAtomic) == 0;
+}
+
+void RaceDetector::free(Range range) {
+  Thread& thread = execution_.self();
+  if (thread.ignoring != 0) return;
+  shadow_.for_each_in(range, [&](std::uintptr_t word, Shadow::Cell& cell) {
+    if (!cell.uses().empty())
+      note(thread, word, cell, use_of(thread, bytes_of(word, range), Use::kWrite | Use::kFree));
+  });
+}
+
+void RaceDetector::forget(Range range) {
+  shadow_.for_each_in(range, [](std::uintptr_t /*word*/, Shadow::Cell& cell) { cell.truncate(0); });
+  std::erase_if(excused_, [&](Range excused) { return excused.overlaps(range); });
+}
+
+void RaceDetector::pause_if_suspect(Thread& thread, std::uintptr_t address, std::size_t size,
+                                    std::uint8_t kind) {
+  if (point_at(low_half(thread.site)) == nullptr) return;
+  const bool writes = (kind & Use::kWrite) != 0;
+  const Object& object = execution_.object(pointer_to(address), ObjectKind::memory);
+  thread.paused_at = {address, address + size};
+  bool stepped = true;
+  if (writes) {
+    execution_.reach(Op::write, address);
+    execution_.publish();
+  } else {
+    stepped = execution_.spinners().poll(Op::read, pointer_to(address), static_cast<std::uint32_t>(size));
+  }
+  thread.paused_at = {};
+  // The word stands for accesses of every size, and the address for an atomic that lives there.
+  const Access access = writes ? Access::write : Access::read;
+  if (execution_.is_watched()) {
+    execution_.touch(address, access);
+    for (std::uintptr_t word = round_down(address, Shadow::kWord); word < address + size;
+         word += Shadow::kWord) {
+      execution_.touch(word, access);
+    }
+  }
+  if (stepped) execution_.record(writes ? Op::write : Op::read, &object);
+}
+
+void RaceDetector::suspect(std::uintptr_t word, const Use& earlier, const Use& use) {
+  const std::uintptr_t address = word + std::countr_zero(static_cast<unsigned>(earlier.bytes & use.bytes));
+  if (std::ranges::any_of(excused_, [&](Range range) { return range.contains(address); })) return;
+  Thread& self = execution_.self();
+  Thread& other = execution_.thread(ThreadId{earlier.thread});
+  const Point* points[] = {point_at(earlier.site), point_at(use.site)};
+  const Program& program = execution_.stage().program;
+  const std::optional<Site> sites[] = {site_of(program, earlier.site), site_of(program, use.site)};
+  const auto is_benign = [&](int i) { return points[i] != nullptr ? points[i]->benign : !sites[i]; };
+  const bool suppressed = is_benign(0) && is_benign(1);
+
+  execution_.catch_up_with_libraries();
+  const bool side_by_side = other.paused_at.contains(address) && low_half(other.site) == earlier.site;
+  const bool too_weak = self.clock.weak_step() > earlier.step && self.clock.library_step() <= earlier.step;
+  Outcome& outcome = execution_.outcome();
+  if ((side_by_side || too_weak) && execution_.rules().races == Races::report && !suppressed) {
+    outcome.race_sites.clear();
+    for (const std::optional<Site>& site : sites) {
+      if (site) outcome.race_sites.push_back(*site);
+    }
+    report_race(execution_, {address, earlier, use, side_by_side});
+  }
+  bool is_new = false;
+  for (int i = 0; i < 2; ++i) {
+    if (points[i] != nullptr || !sites[i] || std::ranges::count(outcome.wanted.accesses, *sites[i]) != 0)
+      continue;
+    outcome.wanted.accesses.push_back(*sites[i]);
+    is_new = true;
+  }
+  if (is_new && outcome.suspicions.size() < kMostSuspicions)
+    outcome.suspicions.push_back({earlier.thread, earlier.step, earlier.site, address});
+}
+
+}  // namespace plait

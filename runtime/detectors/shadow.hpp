@@ -1,0 +1,98 @@
+// For each word of the program's memory, the accesses that a later one could still race with.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+
+#include "memory/address_map.hpp"
+#include "memory/layout.hpp"
+
+namespace plait {
+
+struct Use {
+  static constexpr std::uint8_t kWrite = 1;
+  static constexpr std::uint8_t kAtomic = 2;
+  static constexpr std::uint8_t kFree = 4;
+
+  std::uint32_t epoch;
+  std::uint32_t step;
+  std::uint32_t site;  // the low half of its address
+  std::uint16_t thread;
+  std::uint8_t bytes;  // of the word, a bit each
+  std::uint8_t kind;
+
+  [[nodiscard]] bool conflicts_with(const Use& other) const {
+    return (bytes & other.bytes) != 0 && ((kind | other.kind) & kWrite) != 0 &&
+           (kind & other.kind & kAtomic) == 0;
+  }
+
+  // Whatever would race with an `earlier` use that happened before this one, races with this one too.
+  [[nodiscard]] bool covers(const Use& earlier) const {
+    return ((earlier.bytes & ~bytes) | (earlier.kind & ~kind & kWrite) | (kind & ~earlier.kind & kAtomic)) ==
+           0;
+  }
+};
+
+class Shadow {
+ public:
+  class Cell {
+   public:
+    std::span<Use> uses() { return {more_ != nullptr ? more_ : first_, size_}; }
+    void truncate(std::size_t size) { size_ = static_cast<std::uint32_t>(size); }
+
+    void add(const Use& use) {
+      if (size_ == (more_ != nullptr ? capacity_ : std::size(first_))) [[unlikely]] {
+        capacity_ = size_ * 4;
+        Use* grown = static_cast<Use*>(scratch::allocate(capacity_ * sizeof(Use)));
+        std::ranges::copy(uses(), grown);
+        more_ = grown;
+      }
+      ++size_;
+      uses().back() = use;
+    }
+
+   private:
+    Use* more_ = nullptr;
+    std::uint32_t size_ = 0;
+    std::uint32_t capacity_ = 0;
+    Use first_[2];
+  };
+
+  static constexpr std::size_t kWord = 8;
+
+  Cell& operator[](std::uintptr_t word) { return lines_[word / kLine].cells[word % kLine / kWord]; }
+
+  // Calls visit(word, cell) for those words of the range that may have uses.
+  template <class Visit>
+  void for_each_in(Range range, Visit visit) {
+    const auto visit_line = [&](Line& line) {
+      const std::uintptr_t begin = std::max(line.number * kLine, round_down(range.begin, kWord));
+      for (std::uintptr_t word = begin; word < std::min((line.number + 1) * kLine, range.end);
+           word += kWord) {
+        visit(word, line.cells[word % kLine / kWord]);
+      }
+    };
+    if (range.size() / kLine > 4 * lines_.size()) {
+      lines_.for_each(visit_line);
+      return;
+    }
+    for (std::uintptr_t number = range.begin / kLine; number * kLine < range.end; ++number) {
+      if (Line* line = lines_.find(number)) visit_line(*line);
+    }
+  }
+
+ private:
+  static constexpr std::size_t kLine = 64;
+
+  struct Line {
+    explicit Line(std::uintptr_t key)
+        : number(key) {}  // NOLINT(*-member-init): a cell's uses are set as they are added
+    std::uintptr_t number;
+    Cell cells[kLine / kWord];
+  };
+
+  AddressMap<Line> lines_;
+};
+
+}  // namespace plait

@@ -1,0 +1,83 @@
+// The latest stores to one atomic object, in modification order.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <span>
+
+#include "data/trace.hpp"
+#include "execution/vector_clock.hpp"
+#include "memory/scratch.hpp"
+
+namespace plait {
+
+struct Store {
+  struct Read {
+    ThreadId thread;
+    std::uint32_t epoch;
+  };
+
+  // Whether a thread with this clock knows of the store, and so can see nothing older.
+  [[nodiscard]] bool is_known_to(const VectorClock& clock) const {
+    return clock[writer] >= epoch || step < clock.library_step() ||
+           std::ranges::any_of(reads, [&](Read read) { return clock[read.thread] >= read.epoch; });
+  }
+
+  std::byte* value = nullptr;
+  ThreadId writer = ThreadId::first;
+  std::uint32_t epoch = 0;  // 0 for a value that no hook saw being written
+  std::uint32_t step = 0;
+  std::uint64_t stamp = 0;
+  std::uint64_t event = 0;  // in the EventGraph
+  bool is_update = false;   // nothing can come between it and the store before it
+  bool seq_cst = false;
+  bool releases = false;
+  VectorClock released;         // what an acquiring load of it learns
+  scratch::Vector<Read> reads;  // each thread's first
+  std::optional<std::size_t> traced;
+};
+
+struct History {
+  static constexpr std::size_t kMostStores = 8;
+  // Leaves room for stores that go in between.
+  static constexpr std::uint64_t kStampSpacing = 1 << 24;
+
+  explicit History(std::uint32_t value_size) : size(value_size) {}
+
+  [[nodiscard]] std::span<Store* const> stores() const { return {slots, count}; }
+  [[nodiscard]] Store& newest() const { return *slots[count - 1]; }
+
+  // The stamp of a store that goes just after the one at `place`.
+  [[nodiscard]] std::uint64_t stamp_after(std::size_t place) const {
+    return place + 1 == count ? newest().stamp + kStampSpacing
+                              : (slots[place]->stamp + slots[place + 1]->stamp) / 2;
+  }
+
+  // Makes a store at `place`, for the caller to fill in, and forgets the oldest if there are too many.
+  Store& insert(std::size_t place, const void* value, std::uint64_t stamp) {
+    Store* store = slots[count];
+    if (store == nullptr) {
+      store = &scratch::make<Store>();
+      store->value = static_cast<std::byte*>(scratch::allocate(size));
+    }
+    std::copy_backward(slots + place, slots + count, slots + count + 1);
+    slots[place] = store;
+    if (++count > kMostStores) {
+      std::rotate(slots, slots + 1, slots + count);
+      --count;
+    }
+    std::memcpy(store->value, value, size);
+    store->stamp = stamp;
+    store->reads.clear();
+    store->traced.reset();
+    return *store;
+  }
+
+  std::uint32_t size;
+  std::uint32_t count = 0;
+  Store* slots[kMostStores + 1] = {};  // those past `count` are spare
+};
+
+}  // namespace plait

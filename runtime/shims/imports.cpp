@@ -1,0 +1,48 @@
+#include "shims/imports.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+
+#include "execution/thread.hpp"
+#include "memory/modules.hpp"
+#include "shims/accesses.hpp"
+#include "support/error.hpp"
+#include "support/processor.hpp"
+
+namespace plait {
+namespace {
+
+void protect(Range range, int protection) {
+  const Range pages = whole_pages(range);
+  if (mprotect(pointer_to(pages.begin), pages.size(), protection) != 0)
+    throw_system_error("cannot reroute a library call");
+}
+
+}  // namespace
+
+void reroute_imports() {
+  const std::vector<Module> modules = loaded_modules();
+  std::vector<Range> libraries;
+  for (const Module& module : modules) {
+    if (module.is_precompiled_library()) libraries.push_back(module.code);
+  }
+  map_fixed(layout::kStubs, Mapping::writable);
+  std::uintptr_t next_stub = layout::kStubs.begin;
+  for (const Module& module : modules) {
+    if (!module.has_hooks()) continue;
+    for (const Module::Import& import : module.imports()) {
+      std::uintptr_t target = address_of(checked_version_of(import.name));
+      if (std::ranges::any_of(libraries, [&](Range code) { return code.contains(*import.slot); })) {
+        target = next_stub;
+        next_stub += processor::write_marking_stub(pointer_to(next_stub), &library_frame, *import.slot);
+      }
+      if (target == 0) continue;
+      protect({address_of(import.slot), address_of(import.slot + 1)}, PROT_READ | PROT_WRITE);
+      *import.slot = target;
+    }
+  }
+  if (next_stub != layout::kStubs.begin) protect({layout::kStubs.begin, next_stub}, PROT_READ | PROT_EXEC);
+}
+
+}  // namespace plait

@@ -1,0 +1,15 @@
+// Small things done to text.
+#pragma once
+
+#include <algorithm>
+#include <string_view>
+
+namespace plait {
+
+inline std::string_view trim(std::string_view text) {
+  constexpr std::string_view kSpaces = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
+  return text.substr(0, text.find_last_not_of(kSpaces) + 1);
+}
+
+}  // namespace plait
