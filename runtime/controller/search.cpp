@@ -84,14 +84,16 @@ class Search {
     rules.canonical = true;
     rules.stale_reads = 0;
     StateSearch::Report report;
+    bool takes_private_steps = true;
     do {
       rules.refinements = result_.rules.refinements;
-      report = std::make_unique<StateSearch>(runner_, channel_, plan_.options)->run();
+      report = std::make_unique<StateSearch>(runner_, channel_, plan_.options, takes_private_steps)->run();
+      takes_private_steps &= !report.took_too_many;
       result_.executions += report.transitions;
       result_.completed += report.completed;
       result_.steps += report.steps;
       caveats_->add(runner_.stage().outcome);
-    } while (!report.found && refine(result_.rules, runner_.stage().outcome.wanted));
+    } while (!report.found && (refine(result_.rules, runner_.stage().outcome.wanted) || report.took_too_many));
     result_.states = report.states;
     result_.found = report.found;
     if (report.trap && !execute(*std::make_unique<Replay>(*report.trap, true))) return false;

@@ -16,11 +16,12 @@ int first_free_descriptor() { return Descriptor(dup(STDOUT_FILENO)).number(); }
 
 }  // namespace
 
-StateSearch::StateSearch(Runner& runner, Channel& channel, const Options& options)
+StateSearch::StateSearch(Runner& runner, Channel& channel, const Options& options, bool takes_private_steps)
     : runner_(runner),
       stage_(runner.stage()),
       channel_(channel),
       options_(options),
+      takes_private_steps_(takes_private_steps),
       store_(*runner.snapshot(), stage_.slots),
       first_free_descriptor_(first_free_descriptor()) {}
 
@@ -41,7 +42,19 @@ std::uint32_t StateSearch::answer(std::uint32_t count) {
   return answers_[answered_++].taken;
 }
 
+// Starting, going on after a spawn, and finishing a join touch nothing that other threads do, so such a step
+// can be taken at once. Not at a saved state, though, or a loop of them would shut the other threads out.
+ThreadId StateSearch::private_step(const Scene& scene) const {
+  if (!takes_private_steps_ || forced_steps_ == 0) return ThreadId::none;
+  for (const ThreadId id : scene.runnable) {
+    const Op op = scene.pending(id).op;
+    if (op == Op::start || op == Op::spawn || op == Op::join) return id;
+  }
+  return ThreadId::none;
+}
+
 ThreadId StateSearch::pick(const Scene& scene) {
+  if (const ThreadId id = private_step(scene); id != ThreadId::none) return id;
   const std::uint32_t count = scene.runnable.size();
   return scene.runnable.at(count > 1 ? answer(count) : 0);
 }
@@ -52,7 +65,7 @@ std::uint32_t StateSearch::choose(const Scene& /*scene*/, Choice /*choice*/, std
 }
 
 bool StateSearch::wants_pause(const Scene& scene) {
-  return scene.runnable.size() > 1 || ++forced_steps_ > kMostForcedSteps;
+  return ++forced_steps_ > kMostForcedSteps || (scene.runnable.size() > 1 && private_step(scene) == ThreadId::none);
 }
 
 bool StateSearch::paused(Execution& execution) {
@@ -125,6 +138,9 @@ void StateSearch::check_kernel() {
 
 bool StateSearch::may_go_on() {
   const Outcome& outcome = stage_.outcome;
+  // Time and invariants can tell when even a private step is taken.
+  report_.took_too_many = takes_private_steps_ && (outcome.timed || outcome.inspects);
+  if (report_.took_too_many) return false;
   report_.out_of_memory = SharedMemory::bytes_in_use() > options_.memory_limit;
   const bool has_budget = options_.executions == 0 || report_.transitions < options_.executions;
   return has_budget && !report_.out_of_memory && !channel_.journal.stop_requested() &&

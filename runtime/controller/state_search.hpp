@@ -27,12 +27,13 @@ class StateSearch final : public Strategy, public Pauser {
     bool out_of_memory = false;
     bool used_view = false;
     bool cut = false;
+    bool took_too_many = false;  // it must start again, and not take private steps at once
     std::optional<Sample> found;  // the shortest failure, or an error
     // The way to a state from which the program cannot end.
     std::optional<std::vector<Decision>> trap;
   };
 
-  StateSearch(Runner& runner, Channel& channel, const Options& options);
+  StateSearch(Runner& runner, Channel& channel, const Options& options, bool takes_private_steps);
   Report run();
 
   [[nodiscard]] std::string_view name() const override { return "states"; }
@@ -59,6 +60,7 @@ class StateSearch final : public Strategy, public Pauser {
     std::uint32_t count;
   };
 
+  [[nodiscard]] ThreadId private_step(const Scene& scene) const;
   std::uint32_t answer(std::uint32_t count);
   void arrive(Execution& execution, std::uint64_t memory);
   void arrive_at_end();
@@ -72,6 +74,7 @@ class StateSearch final : public Strategy, public Pauser {
   Stage& stage_;
   Channel& channel_;
   const Options& options_;
+  bool takes_private_steps_;
   StateStore store_;
   HashIndex seen_;
   std::deque<Node> nodes_;
