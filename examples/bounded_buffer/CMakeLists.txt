@@ -9,3 +9,8 @@ set_tests_properties(Buffer.DeadlockIsFound PROPERTIES
 find_package(Threads REQUIRED)
 add_executable(buffer_stress stress.cpp)
 target_link_libraries(buffer_stress PRIVATE Threads::Threads)
+
+find_package(nlohmann_json 3.10 REQUIRED)
+add_executable(buffer_sweep sweep.cpp)
+target_link_libraries(buffer_sweep PRIVATE plait::plait nlohmann_json::nlohmann_json)
+add_test(NAME Buffer.SweepFollowsTheLaw COMMAND buffer_sweep 3 2)
