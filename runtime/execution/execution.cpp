@@ -108,7 +108,8 @@ bool Execution::is_idle() const {
 }
 
 void Execution::end_idleness() {
-  touch(0, Access::quiescence);
+  // A timeout that may fire early did not need the others to stop first.
+  if (scene_.early.empty()) touch(0, Access::quiescence);
   if (check_idle_ != nullptr) check_idle_(*this, false);
   if (!is_idle() || spinners_.resume_one()) return;
   if (check_idle_ != nullptr && timers_.empty()) check_idle_(*this, true);

@@ -4,21 +4,30 @@
 
 namespace plait {
 
+// An endless program has no length of its own, and short executions are the cheapest to try.
+std::uint64_t Pct::draw_length() {
+  if (!endless_ && !random().one_in(3)) return longest_;
+  const std::uint64_t most =
+      endless_ && !random().one_in(64) ? std::min<std::uint64_t>(longest_, 256) : longest_;
+  return std::min(longest_, (endless_ ? 48 : 16) + random().any_scale(most));
+}
+
+// Most bugs are shallow, but in an endless program the depth grows with the way to the bug.
+std::uint64_t Pct::draw_depth(std::uint64_t length) {
+  if (random().one_in(endless_ ? 8 : 2)) return 1 + random().below(5);
+  return 1 + (endless_ ? length / (2 + random().below(6))
+                       : random().any_scale(std::min<std::uint64_t>(length, 256)));
+}
+
 bool Pct::begin() {
   Sampler::begin();
-  std::uint64_t length = length_;
-  if (length == 0)
-    length =
-        endless_ || random().one_in(3) ? std::min(longest_, 16 + random().any_scale(longest_)) : longest_;
-  std::uint64_t depth = depth_;
-  if (depth == 0)
-    depth = random().one_in(2) ? 1 + random().below(5)
-                               : 1 + random().any_scale(std::min<std::uint64_t>(length, 256));
+  const std::uint64_t length = length_ != 0 ? length_ : draw_length();
+  const std::uint64_t depth = depth_ != 0 ? depth_ : draw_depth(length);
   changes_.resize(std::min(depth - 1, length));
   for (std::uint64_t& change : changes_) change = 1 + random().below(length);
   std::ranges::sort(changes_, std::greater());
   // Long after its last change, an endless execution only goes round and round.
-  enough_ = endless_ ? (2 * length) + 500 : ~std::uint64_t{0};
+  enough_ = endless_ ? length + (length / 4) + 32 : ~std::uint64_t{0};
   picks_ = 0;
   priorities_.clear();
   dropped_ = 0;

@@ -25,6 +25,8 @@ class Pct final : public Sampler {
   void end(const Scene& scene, const Outcome& outcome) override;
 
  private:
+  std::uint64_t draw_length();
+  std::uint64_t draw_depth(std::uint64_t length);
   void drop(ThreadId id);
 
   std::uint64_t depth_;

@@ -1,0 +1,317 @@
+// Data races, heap errors and leaks: each bug is found, and its near miss is left alone.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <atomic>
+#include <cstring>
+#include <fstream>
+#include <memory>
+#include <mutex>
+#include <shared_mutex>
+
+#include "outcomes.hpp"
+#include "precompiled_lock.hpp"
+
+extern "C" {
+void __tsan_acquire(void* address);
+void __tsan_release(void* address);
+void AnnotateBenignRaceSized(const char* file, int line, const volatile void* address, std::size_t size,
+                             const char* why);
+}
+
+namespace plait::test {
+namespace {
+
+using enum std::memory_order;
+using testing::AllOf;
+using testing::HasSubstr;
+
+template <class Body>
+Result check(Body body, Options options = {}) {
+  options.executions = 1000;
+  return explore(options, body);
+}
+
+// The kind of the failure, or "none".
+template <class Body>
+std::string failure_of(Body body, const Options& options = {}) {
+  const Result result = check(body, options);
+  if (result.verdict == Verdict::error) return result.report;
+  return result.ok() ? "none" : result.kind;
+}
+
+// Keeps the compiler from removing what it is given.
+template <class T>
+T* escape(T* pointer) {
+  asm volatile("" : "+r"(pointer) : : "memory");
+  return pointer;
+}
+
+[[gnu::noinline]] void racy_increment(int& count) { ++count; }
+[[gnu::noinline]] int racy_peek(const int& count) { return *static_cast<const volatile int*>(&count); }
+
+void increment_and_peek() {
+  int count = 0;
+  in_parallel([&] { racy_increment(count); }, [&] { racy_peek(count); });
+}
+
+TEST(Races, ShowBothAccesses) {
+  const Result result = check(increment_and_peek);
+  EXPECT_EQ(result.kind, "data-race");
+  EXPECT_THAT(result.report, AllOf(HasSubstr("racy_increment"), HasSubstr("racy_peek")));
+  EXPECT_EQ(explore({.replay = result.token}, increment_and_peek).kind, "data-race");
+}
+
+TEST(Races, NeedAWriteAndSharedBytes) {
+  EXPECT_EQ(failure_of([] {
+              alignas(8) char bytes[3] = {};
+              in_parallel([&] { bytes[0] = bytes[2]; }, [&] { bytes[1] = bytes[2]; });
+            }),
+            "none");
+}
+
+TEST(Races, AreNotExcusedByDifferentLocksOrBySharedOnes) {
+  const auto with_locks = [](int second) {
+    std::mutex mutexes[2];
+    int count = 0;
+    in_parallel([&] { std::lock_guard{mutexes[0]}, ++count; },
+                [&] { std::lock_guard{mutexes[second]}, ++count; });
+  };
+  EXPECT_EQ(failure_of([&] { with_locks(1); }), "data-race");
+  EXPECT_EQ(failure_of([&] { with_locks(0); }), "none");
+  EXPECT_EQ(failure_of([] {
+              std::shared_mutex mutex;
+              int count = 0;
+              const auto add = [&] { std::shared_lock{mutex}, ++count; };
+              in_parallel(add, add);
+            }),
+            "data-race");
+}
+
+void publish(std::memory_order writes, std::memory_order reads, std::memory_order fences = relaxed) {
+  int data = 0;
+  std::atomic<bool> ready = false;
+  in_parallel(
+      [&] {
+        data = 1;
+        std::atomic_thread_fence(fences);
+        ready.store(true, writes);
+      },
+      [&] {
+        if (!ready.load(reads)) return;
+        std::atomic_thread_fence(fences);
+        racy_peek(data);
+      });
+}
+
+TEST(Races, NameTheOrderThatIsMissing) {
+  EXPECT_THAT(check([] { publish(relaxed, acquire); }).report, HasSubstr("store that needs release"));
+  EXPECT_THAT(check([] { publish(release, relaxed); }).report, HasSubstr("load that needs acquire"));
+  EXPECT_EQ(failure_of([] { publish(release, acquire); }), "none");
+  EXPECT_EQ(failure_of([] { publish(relaxed, relaxed, acq_rel); }), "none");
+}
+
+TEST(Races, ReleaseSequencesGoOnOnlyThroughUpdates) {
+  const auto relay = [](bool updates) {
+    int data = 0;
+    std::atomic<int> stage = 0;
+    in_parallel(
+        [&] {
+          data = 1;
+          stage.store(1, release);
+          updates ? static_cast<void>(stage.fetch_add(1, relaxed)) : stage.store(2, relaxed);
+        },
+        [&] {
+          if (stage.load(acquire) == 2) racy_peek(data);
+        });
+  };
+  EXPECT_EQ(failure_of([&] { relay(true); }), "none");
+  EXPECT_EQ(failure_of([&] { relay(false); }), "data-race");
+}
+
+TEST(Races, IncludeMemcpyAndMemset) {
+  const auto overlap = [](std::size_t cleared) {
+    char shared[200] = {};
+    char copy[100];
+    in_parallel([&] { std::memset(shared, 1, cleared); },
+                [&] { std::memcpy(escape(copy), shared + 100, 100); });
+  };
+  EXPECT_EQ(failure_of([&] { overlap(101); }), "data-race");
+  EXPECT_EQ(failure_of([&] { overlap(100); }), "none");
+}
+
+TEST(Races, IncludeAVirtualCallDuringDestruction) {
+  struct Base {
+    virtual ~Base() { caller.join(); }
+    virtual void call() {}
+    std::thread caller;
+  };
+  struct Derived : Base {
+    Derived() {
+      caller = std::thread([this] { escape<Base>(this)->call(); });
+    }
+    void call() override {}
+  };
+  EXPECT_EQ(failure_of([] { const std::unique_ptr<Base> object(escape<Base>(new Derived)); }), "data-race");
+}
+
+TEST(Races, IncludeAFreeAfterARelaxedDecrement) {
+  const auto share = [](std::memory_order order) {
+    int* block = new int(0);
+    std::atomic<int> holders = 2;
+    const auto use = [&] {
+      racy_peek(*block);
+      if (holders.fetch_sub(1, order) == 1) delete block;
+    };
+    in_parallel(use, use);
+  };
+  EXPECT_EQ(failure_of([&] { share(relaxed); }), "data-race");
+  EXPECT_EQ(failure_of([&] { share(acq_rel); }), "none");
+}
+
+void use_precompiled_lock(bool also_outside) {
+  PrecompiledLock lock;
+  int guarded = 0;
+  int stray = 0;
+  std::atomic<int> statistic = 0;
+  const auto work = [&] {
+    {
+      const std::lock_guard guard(lock);
+      if (statistic.load(relaxed) != guarded++) std::abort();
+      statistic.store(guarded, relaxed);
+    }
+    if (also_outside) racy_increment(stray);
+    const std::lock_guard again(lock);
+  };
+  in_parallel(work, work);
+}
+
+TEST(Races, PrecompiledLocksRaiseNoAlarmAndHideNone) {
+  EXPECT_EQ(check([] { use_precompiled_lock(false); }).verdict, Verdict::passed);
+  EXPECT_THAT(check([] { use_precompiled_lock(true); }).report,
+              AllOf(HasSubstr("race"), HasSubstr("racy_increment")));
+}
+
+TEST(Races, AnnotationsAreHonoured) {
+  EXPECT_EQ(failure_of([] {
+              int data = 0;
+              std::atomic<bool> ready = false;
+              in_parallel([&] { data = 1, __tsan_release(&data), ready.store(true, relaxed); },
+                          [&] {
+                            if (ready.load(relaxed)) __tsan_acquire(&data), racy_peek(data);
+                          });
+            }),
+            "none");
+  EXPECT_EQ(failure_of([] {
+              int count = 0;
+              AnnotateBenignRaceSized(__FILE__, __LINE__, &count, sizeof count, "only a statistic");
+              in_parallel([&] { racy_increment(count); }, [&] { racy_increment(count); });
+            }),
+            "none");
+}
+
+std::string with_suppressions(const std::string& text) {
+  const std::string path = testing::TempDir() + "plait-suppressions-" + std::to_string(getpid());
+  std::ofstream(path) << text;
+  std::string failure = failure_of(increment_and_peek, {.suppressions = path});
+  std::remove(path.c_str());
+  return failure;
+}
+
+TEST(Races, SuppressionFilesAreHonoured) {
+  EXPECT_EQ(with_suppressions("race:racy_peek\n"), "none");
+  EXPECT_EQ(with_suppressions("\xef\xbb\xbf# old code\r\n\r\ndeadlock:other\r\n  race:detectors_*.cpp$ \r\n"),
+            "none");
+  EXPECT_EQ(with_suppressions("race:^peek\n"), "data-race");
+  EXPECT_THAT(with_suppressions("\nracy_peek\n"), HasSubstr("line 2"));
+}
+
+TEST(Races, CanBeExploredForWhatTheyCause) {
+  EXPECT_EQ(failure_of(increment_and_peek, {.races = "explore"}), "none");
+  EXPECT_EQ(failure_of(
+                [] {
+                  int count = 0;
+                  const auto add = [&] { count = racy_peek(count) + 1; };
+                  in_parallel(add, add);
+                  if (count != 2) std::abort();
+                },
+                {.races = "explore"}),
+            "assertion");
+}
+
+[[gnu::noinline]] int* make_block() { return escape(new int(0)); }
+[[gnu::noinline]] void drop_block(const int* block) {
+  delete block;
+  escape(&block);
+}
+
+TEST(Heap, UseAfterFreeShowsWhereTheBlockCameAndWent) {
+  const auto use = [](bool in_time) {
+    int* block = make_block();
+    int* alias = escape(block);
+    if (in_time) racy_peek(*alias);
+    drop_block(block);
+    if (!in_time) racy_peek(*alias);
+  };
+  const Result result = check([&] { use(false); });
+  EXPECT_EQ(result.kind, "use-after-free");
+  EXPECT_THAT(result.report, AllOf(HasSubstr("make_block"), HasSubstr("drop_block")));
+  EXPECT_EQ(failure_of([&] { use(true); }), "none");
+}
+
+TEST(Heap, AMutexMustOutliveItsLastUnlock) {
+  const auto finish = [](bool waits_for_the_lock) {
+    auto mutex = std::make_unique<std::mutex>();
+    std::atomic<bool> done = false;
+    in_parallel([&done, lock = mutex.get()] { std::lock_guard{*lock}, done = true; },
+                [&] {
+                  done.wait(false);
+                  if (waits_for_the_lock) const std::lock_guard lock(*mutex);
+                  mutex.reset();
+                },
+                [&] {
+                  while (!done) {
+                  }
+                  done.notify_all();
+                });
+  };
+  EXPECT_EQ(failure_of([&] { finish(false); }), "use-after-free");
+  EXPECT_EQ(failure_of([&] { finish(true); }), "none");
+}
+
+TEST(Heap, ABlockMayBeFreedOnlyOnce) {
+  const auto release_both = [](bool atomically) {
+    std::atomic<int*> owner = make_block();
+    const auto release = [&] {
+      const int* block = atomically ? owner.exchange(nullptr) : owner.load();
+      owner = nullptr;
+      drop_block(block);
+    };
+    in_parallel(release, release);
+  };
+  EXPECT_EQ(failure_of([&] { release_both(false); }), "double-free");
+  EXPECT_EQ(failure_of([&] { release_both(true); }), "none");
+}
+
+TEST(Leaks, AreBlocksThatNothingPointsTo) {
+  static std::atomic<int*> kept = nullptr;
+  const auto install = [](bool atomically) {
+    const auto attempt = [&] {
+      if (kept != nullptr) return;
+      int* block = make_block();
+      if (atomically) {
+        drop_block(kept.exchange(block));
+      } else {
+        kept = block;
+      }
+    };
+    in_parallel(attempt, attempt);
+  };
+  EXPECT_THAT(check([&] { install(false); }, {.leaks = true}).report,
+              AllOf(HasSubstr("nothing points to"), HasSubstr("make_block")));
+  EXPECT_EQ(failure_of([&] { install(true); }, {.leaks = true}), "none");
+  EXPECT_EQ(failure_of([&] { install(false); }), "none");
+}
+
+}  // namespace
+}  // namespace plait::test

@@ -1,0 +1,5 @@
+add_executable(memory_model_test memory_model_test.cpp)
+target_include_directories(memory_model_test PRIVATE ..)
+target_compile_options(memory_model_test PRIVATE -O1 -g)
+target_link_libraries(memory_model_test PRIVATE plait::gtest GTest::gmock_main)
+gtest_discover_tests(memory_model_test DISCOVERY_MODE PRE_TEST)

@@ -1,0 +1,214 @@
+// The outcomes that atomics may have: the classic litmus tests, and random programs against a checker.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "rc11.hpp"
+
+namespace plait::test {
+namespace {
+
+using enum std::memory_order;
+using Kind = Instruction::Kind;
+using Code = std::vector<Instruction>;
+using testing::Contains;
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr int kX = 0;
+constexpr int kY = 1;
+constexpr int kZ = 2;
+
+Instruction load(int location, std::memory_order order) { return {Kind::load, location, order}; }
+Instruction store(int location, int value, std::memory_order order) {
+  return {Kind::store, location, order, value};
+}
+Instruction fence(std::memory_order order) { return {Kind::fence, 0, order}; }
+
+Litmus join(const std::vector<Code>& threads) {
+  Litmus program;
+  for (std::size_t thread = 0; thread < threads.size(); ++thread) {
+    for (Instruction instruction : threads[thread]) {
+      instruction.thread = static_cast<int>(thread);
+      program.push_back(instruction);
+    }
+  }
+  return program;
+}
+
+void execute(const Litmus& program) {
+  std::array<std::atomic<int>, kLocations> memory{};
+  std::array<int, Relation::kSize> results{};
+  const auto run_thread = [&](int thread) {
+    for (std::size_t i = 0; i < program.size(); ++i) {
+      const auto [kind, location, order, value, owner] = program[i];
+      if (owner != thread) continue;
+      if (kind == Kind::load) results[i] = memory[location].load(order);
+      if (kind == Kind::store) memory[location].store(value, order);
+      if (kind == Kind::exchange) results[i] = memory[location].exchange(value, order);
+      if (kind == Kind::fence) std::atomic_thread_fence(order);
+    }
+  };
+  std::vector<std::thread> threads;
+  for (int thread = 0; thread <= program.back().thread; ++thread) threads.emplace_back(run_thread, thread);
+  for (std::thread& thread : threads) thread.join();
+  std::string digits;
+  for (std::size_t i = 0; i < program.size(); ++i) {
+    if (program[i].reads()) digits += std::to_string(results[i]);
+  }
+  for (const std::atomic<int>& location : memory) digits += std::to_string(location);
+  observe("outcome", digits);
+}
+
+Outcomes run(const std::vector<Code>& threads, Options options = {.strategy = "dfs"}) {
+  const Litmus program = join(threads);
+  const Result result = explore(options, [&] { execute(program); });
+  EXPECT_EQ(result.verdict, Verdict::verified) << result.report;
+  return outcomes_of(result);
+}
+
+std::vector<Code> store_buffering(std::memory_order writes, std::memory_order between,
+                                  std::memory_order reads) {
+  return {{store(kX, 1, writes), fence(between), load(kY, reads)},
+          {store(kY, 1, writes), fence(between), load(kX, reads)}};
+}
+
+TEST(Litmus, StoreBufferingNeedsSeqCst) {
+  EXPECT_EQ(run(store_buffering(relaxed, relaxed, relaxed)).size(), 4);
+  EXPECT_EQ(run(store_buffering(release, acq_rel, acquire)).size(), 4);
+  EXPECT_EQ(run(store_buffering(seq_cst, relaxed, acquire)).size(), 4);
+  EXPECT_EQ(run(store_buffering(seq_cst, relaxed, seq_cst)).size(), 3);
+  EXPECT_EQ(run(store_buffering(relaxed, seq_cst, relaxed)).size(), 3);
+  EXPECT_EQ(
+      run({store_buffering(seq_cst, relaxed, seq_cst)[0], store_buffering(relaxed, seq_cst, relaxed)[1]})
+          .size(),
+      3);
+}
+
+TEST(Litmus, SequentialConsistencyIsAnOption) {
+  EXPECT_EQ(run(store_buffering(relaxed, relaxed, relaxed), {.strategy = "dfs", .memory_model = "sc"}).size(),
+            3);
+}
+
+TEST(Litmus, EveryExhaustiveSearchSeesWeakOutcomes) {
+  EXPECT_EQ(run(store_buffering(relaxed, relaxed, relaxed), {.strategy = "states"}).size(), 4);
+  EXPECT_EQ(run(store_buffering(relaxed, relaxed, relaxed), {}).size(), 4);
+}
+
+TEST(Litmus, MessagePassingNeedsReleaseAndAcquire) {
+  const auto outcomes = [](auto before, auto writes, auto reads, auto after) {
+    return run({{store(kX, 1, relaxed), fence(before), store(kY, 1, writes)},
+                {load(kY, reads), fence(after), load(kX, relaxed)}});
+  };
+  const std::string stale = "10110";
+  EXPECT_THAT(outcomes(relaxed, relaxed, relaxed, relaxed), Contains(stale));
+  EXPECT_THAT(outcomes(relaxed, release, relaxed, relaxed), Contains(stale));
+  EXPECT_THAT(outcomes(relaxed, relaxed, acquire, relaxed), Contains(stale));
+  EXPECT_THAT(outcomes(relaxed, release, acquire, relaxed), Not(Contains(stale)));
+  EXPECT_THAT(outcomes(release, relaxed, relaxed, acquire), Not(Contains(stale)));
+}
+
+TEST(Litmus, IndependentReadsAgreeOnlyWithSeqCst) {
+  const auto outcomes = [](auto writes, auto reads) {
+    return run({{store(kX, 1, writes)},
+                {store(kY, 1, writes)},
+                {load(kX, reads), load(kY, reads)},
+                {load(kY, reads), load(kX, reads)}});
+  };
+  EXPECT_EQ(outcomes(release, acquire).size(), 16);
+  EXPECT_EQ(outcomes(seq_cst, acquire).size(), 16);
+  EXPECT_EQ(outcomes(seq_cst, seq_cst).size(), 15);
+}
+
+TEST(Litmus, TwoPlusTwoWritesMayCross) {
+  const auto outcomes = [](auto order) {
+    return run({{store(kX, 1, order), store(kY, 2, order)}, {store(kY, 1, order), store(kX, 2, order)}});
+  };
+  EXPECT_EQ(outcomes(relaxed).size(), 4);
+  EXPECT_EQ(outcomes(seq_cst).size(), 3);
+}
+
+TEST(Litmus, LoadsAreNeverBuffered) {
+  EXPECT_EQ(
+      run({{load(kX, relaxed), store(kY, 1, relaxed)}, {load(kY, relaxed), store(kX, 1, relaxed)}}).size(),
+      3);
+}
+
+TEST(Litmus, ReadsOfOneLocationNeverGoBack) {
+  EXPECT_EQ(run({{store(kX, 1, relaxed), store(kX, 2, relaxed)}, {load(kX, relaxed), load(kX, relaxed)}}),
+            (Outcomes{"00200", "01200", "02200", "11200", "12200", "22200"}));
+}
+
+// The fences' total order is the opposite of the order in which any execution runs them.
+TEST(Litmus, SeqCstFencesAreNotOrderedThroughARelaxedThread) {
+  EXPECT_THAT(run({{store(kX, 1, relaxed), fence(seq_cst), store(kY, 1, relaxed)},
+                   {load(kY, relaxed), store(kZ, 1, relaxed)},
+                   {load(kZ, relaxed), fence(seq_cst), load(kX, relaxed)}}),
+              Contains("110111"));
+}
+
+TEST(StaleRead, IsMarkedInTheStoryAndNamedInAProof) {
+  const auto pass_message = [](std::memory_order writes, std::memory_order reads) {
+    return explore({}, [&] {
+      std::atomic<int> data = 0;
+      std::atomic<bool> ready = false;
+      in_parallel([&] { data.store(1, relaxed), ready.store(true, writes); },
+                  [&] {
+                    if (ready.load(reads) && data.load(relaxed) == 0) std::abort();
+                  });
+    });
+  };
+  EXPECT_THAT(pass_message(relaxed, relaxed).report, HasSubstr("stale"));
+  EXPECT_THAT(pass_message(release, acquire).report, HasSubstr("RC11"));
+}
+
+TEST(StaleRead, NeverKeepsASpinFromEnding) {
+  const Result result = explore({}, [] {
+    std::atomic<bool> ready = false;
+    in_parallel(
+        [&] {
+          while (!ready.load(relaxed)) {
+          }
+        },
+        [&] { ready.store(true, relaxed); });
+  });
+  EXPECT_TRUE(result.ok()) << result.report;
+}
+
+std::vector<Code> random_threads(unsigned seed) {
+  std::mt19937 random(seed);
+  const auto one_of = [&](std::initializer_list<std::memory_order> orders) {
+    return random() % 5 < seed % 4 ? seq_cst : orders.begin()[random() % orders.size()];
+  };
+  std::vector<Code> threads(2 + (random() % 2));
+  const unsigned locations = 2 + (random() % 4 / 3);
+  int value = 0;
+  for (Code& code : threads) {
+    auto location = static_cast<int>(random() % locations);
+    for (unsigned left = threads.size() == 2 ? 2 + (random() % 2) : 2; left > 0; --left) {
+      const unsigned kind = random() % 7;
+      if (kind < 3) {
+        code.push_back(load(location, one_of({relaxed, acquire})));
+      } else if (kind < 6) {
+        code.push_back(store(location, ++value, one_of({relaxed, release})));
+      } else {
+        code.push_back({Kind::exchange, location, one_of({relaxed, acquire, release, acq_rel}), ++value});
+      }
+      if (left > 1 && random() % 3 == 0) code.push_back(fence(one_of({acquire, release, acq_rel, seq_cst})));
+      location = static_cast<int>((location + 1 + (random() % 5 / 4)) % locations);
+    }
+  }
+  return threads;
+}
+
+TEST(MemoryModel, AllowsExactlyWhatTheAxiomsDo) {
+  for (unsigned seed = 0; seed < property_count(200); ++seed) {
+    const std::vector<Code> threads = random_threads(seed);
+    ASSERT_EQ(run(threads, {.strategy = "dfs", .stale_reads = 8}), Rc11(join(threads)).outcomes())
+        << "program " << seed;
+  }
+}
+
+}  // namespace
+}  // namespace plait::test

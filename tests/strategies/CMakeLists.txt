@@ -1,0 +1,5 @@
+add_executable(search_test search_test.cpp)
+target_include_directories(search_test PRIVATE ..)
+target_compile_options(search_test PRIVATE -O1 -g)
+target_link_libraries(search_test PRIVATE plait::gtest GTest::gmock_main)
+gtest_discover_tests(search_test DISCOVERY_MODE PRE_TEST)

@@ -1,0 +1,237 @@
+// Each strategy finds what it should, and the exhaustive ones miss nothing.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cassert>
+#include <deque>
+
+#include "outcomes.hpp"
+#include "random_program.hpp"
+
+namespace plait::test {
+namespace {
+
+using testing::HasSubstr;
+
+TEST(Exhaustive, ReducedDfsAndStatesReachTheOutcomesOfPlainEnumeration) {
+  const unsigned programs = property_count(96);
+  unsigned compared = 0;
+  for (unsigned seed = 0; seed < programs; ++seed) {
+    const RandomProgram program(seed);
+    const Options common{
+        .executions = 30'000, .spurious = seed / 8 % 2, .memory_model = "sc", .shrink = false};
+    Options plain = common;
+    plain.strategy = "dfs";
+    plain.preemptions = 1000;
+    const Result expected = explore(plain, program);
+    if (expected.verdict == Verdict::passed) continue;
+    ASSERT_NE(expected.verdict, Verdict::error) << expected.report;
+    ++compared;
+    for (const char* strategy : {"dfs", "states"}) {
+      Options options = common;
+      options.strategy = strategy;
+      const Result result = explore(options, program);
+      ASSERT_EQ(result.verdict, expected.verdict)
+          << strategy << " on program " << seed << result.report << expected.report;
+      if (result.ok()) {
+        ASSERT_EQ(outcomes_of(result), outcomes_of(expected)) << strategy << " on program " << seed;
+      }
+    }
+  }
+  EXPECT_GT(compared, programs * 2 / 3);
+}
+
+void count_in_turns(int rounds, bool share) {
+  std::mutex mutexes[3];
+  const auto work = [&](int me) {
+    return [&, me] {
+      for (int i = 0; i < rounds; ++i) const std::lock_guard lock(mutexes[share ? 0 : me]);
+    };
+  };
+  in_parallel(work(0), work(1), work(2));
+}
+
+TEST(Dfs, RunsEachOrderOfCriticalSectionsOnce) {
+  const Result shared = explore({.strategy = "dfs"}, [] { count_in_turns(3, true); });
+  EXPECT_EQ(shared.verdict, Verdict::verified);
+  EXPECT_EQ(shared.executions, 1680);  // 9! / (3! 3! 3!)
+  const Result separate = explore({.strategy = "dfs"}, [] { count_in_turns(3, false); });
+  EXPECT_EQ(separate.verdict, Verdict::verified);
+  EXPECT_EQ(separate.executions, 1);
+}
+
+TEST(Dfs, SaysVerifiedOnlyWhenItHasFinished) {
+  EXPECT_EQ(explore({.strategy = "dfs", .executions = 1679}, [] { count_in_turns(3, true); }).verdict,
+            Verdict::passed);
+}
+
+// Fails only if one thread is preempted between its load and its store.
+void lose_an_update() {
+  std::atomic<int> count = 0;
+  const auto add = [&] { count = count + 1; };
+  in_parallel(add, add);
+  if (count != 2) std::abort();
+}
+
+TEST(Dfs, StatesThePreemptionBoundThatHidesABug) {
+  const Result bounded = explore({.strategy = "dfs", .preemptions = 0}, lose_an_update);
+  EXPECT_EQ(bounded.verdict, Verdict::verified);
+  EXPECT_THAT(bounded.report, HasSubstr("preemptions: at most 0"));
+  EXPECT_EQ(explore({.strategy = "dfs", .preemptions = 1}, lose_an_update).kind, "assertion");
+}
+
+TEST(Auto, VerifiesASmallProgramAndStops) {
+  const Result result = explore({}, [] { count_in_turns(1, true); });
+  EXPECT_EQ(result.verdict, Verdict::verified);
+  EXPECT_EQ(result.executions, 6);
+}
+
+// One condition variable and notify_one: it can deadlock exactly when 2 * capacity < producers + consumers.
+void endless_buffer(int producers, int consumers, std::size_t capacity, bool numbered = false) {
+  std::mutex mutex;
+  std::condition_variable changed;
+  std::size_t size = 0;
+  std::size_t serial = 0;
+  const auto work = [&](std::size_t blocked_at, int change) {
+    for (;;) {
+      std::unique_lock lock(mutex);
+      while (size == blocked_at) changed.wait(lock);
+      changed.notify_one();
+      size += change;
+      serial += numbered ? 1 : 0;
+    }
+  };
+  std::vector<std::thread> threads;
+  for (int i = 0; i < std::max(producers, consumers); ++i) {
+    if (i < consumers) threads.emplace_back([&] { work(0, -1); });
+    if (i < producers) threads.emplace_back([&] { work(capacity, +1); });
+  }
+  for (std::thread& thread : threads) thread.join();
+}
+
+std::size_t critical_sections(const Result& result) {
+  const std::string events = result.json.substr(result.json.find("\"events\""));
+  std::size_t count = 0;
+  for (std::size_t at = 0; (at = events.find("\"lock\"", at + 1)) != std::string::npos;) ++count;
+  return count;
+}
+
+class EveryStrategy : public testing::TestWithParam<const char*> {};
+INSTANTIATE_TEST_SUITE_P(, EveryStrategy,
+                         testing::Values("auto", "random", "pct", "pos", "surw", "guided", "dfs", "states"));
+
+TEST_P(EveryStrategy, FindsALostUpdateTheSameWayTwice) {
+  const Result result = explore({.strategy = GetParam()}, lose_an_update);
+  EXPECT_EQ(result.kind, "assertion");
+  const Result again = explore({.strategy = GetParam()}, lose_an_update);
+  EXPECT_EQ(again.executions, result.executions);
+  EXPECT_EQ(again.steps, result.steps);
+}
+
+TEST_P(EveryStrategy, FindsTheDeadlockOfATooSmallBufferOnly) {
+  const Options options{
+      .strategy = GetParam(), .executions = 1500, .endless = true, .max_steps = 200, .spurious = 0};
+  EXPECT_EQ(explore(options, [] { endless_buffer(2, 1, 1); }).kind, "deadlock");
+  EXPECT_TRUE(explore(options, [] { endless_buffer(2, 1, 2); }).ok());
+}
+
+TEST_P(EveryStrategy, LetsAPolledThreadRun) {
+  const Result result = explore({.strategy = GetParam(), .executions = 50}, [] {
+    std::mutex mutex;
+    bool done = false;
+    const auto is_done = [&] { return std::lock_guard{mutex}, done; };
+    in_parallel(
+        [&] {
+          while (!is_done()) {
+          }
+        },
+        [&] { std::lock_guard{mutex}, done = true; });
+  });
+  EXPECT_TRUE(result.ok()) << result.report;
+}
+
+TEST(Auto, ClimbsTheBufferLadder) {
+  EXPECT_EQ(explore({.endless = true, .shrink = false}, [] { endless_buffer(5, 4, 4); }).kind, "deadlock");
+}
+
+TEST(States, GivesTheShortestDeadlockOrAProof) {
+  const Options options{.strategy = "states", .endless = true, .spurious = 0};
+  EXPECT_EQ(critical_sections(explore(options, [] { endless_buffer(3, 2, 2); })), 23);
+  const Result safe = explore(options, [] { endless_buffer(2, 2, 2); });
+  EXPECT_EQ(safe.verdict, Verdict::verified);
+  EXPECT_GT(safe.states, 0);
+}
+
+TEST(States, StopsAtTheMemoryLimitWithNoProof) {
+  const Result result = explore({.strategy = "states", .endless = true, .memory_limit = 8 << 20},
+                                [] { endless_buffer(1, 1, 1, true); });
+  EXPECT_EQ(result.verdict, Verdict::passed);
+  EXPECT_THAT(result.report, HasSubstr("memory limit"));
+}
+
+TEST(States, SaysWhenAProofRestsOnAView) {
+  const Result result = explore({.strategy = "states", .endless = true}, [] {
+    std::atomic<unsigned> ticks = 0;
+    const auto parity = view([&] { return ticks % 2; });
+    in_parallel(
+        [&] {
+          for (;;) ++ticks;
+        },
+        [&] {
+          for (;;) ticks += 2;
+        });
+  });
+  EXPECT_EQ(result.verdict, Verdict::verified);
+  EXPECT_THAT(result.report, HasSubstr("view"));
+}
+
+TEST(States, FindsALoopThatCanNeverEnd) {
+  const Result result = explore({.strategy = "states", .max_steps = 2000}, [] {
+    std::mutex mutex;
+    int turn = 0;
+    const auto read = [&] { return std::lock_guard{mutex}, turn; };
+    const auto write = [&](int value) { std::lock_guard{mutex}, turn = value; };
+    in_parallel(
+        [&] {
+          for (write(1); read() != 1;) {
+          }
+        },
+        [&] { write(2); });
+  });
+  EXPECT_EQ(result.kind, "livelock") << result.report;
+}
+
+Result check_exclusion(const char* strategy, bool atomically) {
+  return explore({.strategy = strategy, .executions = 5000}, [&] {
+    std::atomic<bool> taken = false;
+    std::atomic<int> inside = 0;
+    const auto exclusion = invariant("one thread at a time", [&] { return inside <= 1; });
+    const auto enter = [&] {
+      if (atomically ? taken.exchange(true) : taken.load()) return;
+      taken = true;
+      ++inside;
+      --inside;
+    };
+    in_parallel(enter, enter);
+  });
+}
+
+TEST(Invariant, IsCheckedInEveryState) {
+  for (const char* strategy : {"states", "dfs", "auto"}) {
+    EXPECT_THAT(check_exclusion(strategy, false).report, HasSubstr("\"one thread at a time\" does not hold"))
+        << strategy;
+    EXPECT_TRUE(check_exclusion(strategy, true).ok()) << strategy;
+  }
+}
+
+TEST(Shrinking, CutsALongRandomRunDownToAShortStory) {
+  for (const bool numbered : {false, true}) {
+    const Result result = explore({.strategy = "random", .endless = true, .max_steps = 200'000},
+                                  [&] { endless_buffer(3, 2, 2, numbered); });
+    ASSERT_EQ(result.kind, "deadlock");
+    EXPECT_LE(critical_sections(result), 35);
+  }
+}
+
+}  // namespace
+}  // namespace plait::test
