@@ -54,8 +54,7 @@
 // instantiated.
 #define PLAIT_USE_FRAMEWORK_                                                                        \
   [](void*) {                                                                                       \
-    const ::plait::detail::Interceptor plait_interceptor;                                           \
-    SCOPED_TRACE("");                                                                               \
+    ::plait::detail::use_gtest(nullptr);                                                            \
     ::plait::detail::use_mocks(                                                                     \
         [](auto& plait_mock, auto plait_value) { EXPECT_CALL(plait_mock, Call(plait_value)); }, 0); \
   }

@@ -116,6 +116,17 @@ TEST(Text, BadLuckAndNotesAreMarked) {
   }
 }
 
+TEST(Text, AStoreThatMissesAnotherIsReorderedRatherThanStale) {
+  Script script(FailureKind::assertion);
+  ObjectIndex turn = script.object("turn", ObjectKind::atomic);
+  ThreadNumber other = script.spawn("other");
+  script.act(0, Op::store, turn).value = 1;
+  std::size_t earlier = script.trace.events.size() - 1;
+  script.act(other, Op::store, turn).missed = earlier;
+  EXPECT_THAT(text_of(script.findings()),
+              HasSubstr("[reordered store: takes effect before the 1 stored by T0"));
+}
+
 TEST(Text, ARaceShowsBothAccessesAndTheObject) {
   Script script(FailureKind::data_race, "read of 4 bytes");
   ObjectIndex total = script.object("total", ObjectKind::memory);

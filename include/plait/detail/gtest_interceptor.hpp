@@ -29,9 +29,17 @@ class Interceptor : public ::testing::ScopedFakeTestPartResultReporter {
   }
 };
 
+// Makes GoogleTest lock each of its own mutexes, so that the runtime keeps them out of traces.
+inline void use_gtest(void* /*unused*/) {
+  const Interceptor interceptor;
+  SCOPED_TRACE("");
+}
+
 inline Result run_intercepted(const Request& request) {
   const Interceptor interceptor;
-  return run(request);
+  Request complete = request;
+  if (complete.framework.function == nullptr) complete.framework.function = use_gtest;
+  return run(complete);
 }
 
 inline const bool kInterceptsExplore = (run_in_framework = run_intercepted, true);

@@ -29,10 +29,12 @@ std::string order_of(const Event& event) {
 
 std::string staleness(const Story& story, const Event& event) {
   if (!event.missed) return {};
-  if (*event.missed >= story.trace.events.size()) return " [stale read]";
+  bool reads = event.op != Op::store;
+  std::string_view mark = reads ? "stale read" : "reordered store";
+  if (*event.missed >= story.trace.events.size()) return fmt::format(" [{}]", mark);
   const Event& store = story.trace.events[*event.missed];
-  return fmt::format(" [stale read: misses the {} stored by {}{}]", value_of(store),
-                     story.thread_label(store.thread), at_place(story, store.stack));
+  return fmt::format(" [{}: {} the {} stored by {}{}]", mark, reads ? "misses" : "takes effect before",
+                     value_of(store), story.thread_label(store.thread), at_place(story, store.stack));
 }
 
 std::string_view wording(const Event& event) {

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <span>
 
 namespace plait {
 namespace {
@@ -23,31 +25,46 @@ class FrameReader {
   FrameReader(Module& module, Entry function, const Frame& frame, std::uintptr_t stack_pointer)
       : module_(module), function_(function), frame_(frame), stack_pointer_(stack_pointer) {}
 
+  // Clang may describe a variable in pieces, of which only some are in memory. Any of those gives its start.
   std::optional<std::uintptr_t> address_of(Entry variable) const {
-    const Dwarf_Op* location = sole_operation(variable, DW_AT_location);
-    if (location == nullptr) return std::nullopt;
-    std::optional<std::uintptr_t> base;
-    if (location->atom == DW_OP_fbreg) base = frame_base();
-    if (location->atom >= DW_OP_breg0 && location->atom <= DW_OP_breg31) {
-      base = register_value(location->atom - DW_OP_breg0);
+    Expression rest = expression(variable, DW_AT_location);
+    for (Dwarf_Word offset = 0;;) {
+      const auto end = std::ranges::find(rest, DW_OP_piece, &Dwarf_Op::atom);
+      if (std::optional<std::uintptr_t> piece = evaluate({rest.begin(), end})) return *piece - offset;
+      if (end == rest.end()) return std::nullopt;
+      offset += end->number;
+      rest = {end + 1, rest.end()};
     }
-    return base ? std::optional(*base + location->number) : std::nullopt;
   }
 
  private:
-  const Dwarf_Op* sole_operation(Entry entry, unsigned name) const {
+  using Expression = std::span<const Dwarf_Op>;
+
+  Expression expression(Entry entry, unsigned name) const {
     Dwarf_Attribute attribute;
     Dwarf_Op* operations = nullptr;
     std::size_t count = 0;
     int found = dwarf_getlocation_addr(dwarf_attr(&entry, name, &attribute), module_.file_address(frame_.pc),
                                        &operations, &count, 1);
-    return found == 1 && count == 1 ? operations : nullptr;
+    return found == 1 ? Expression(operations, count) : Expression();
+  }
+
+  std::optional<std::uintptr_t> evaluate(Expression location) const {
+    bool adds = location.size() == 2 && location[1].atom == DW_OP_plus_uconst;
+    if (location.size() != 1 && !adds) return std::nullopt;
+    const Dwarf_Op& first = location[0];
+    std::optional<std::uintptr_t> base;
+    if (first.atom == DW_OP_fbreg) base = frame_base();
+    if (first.atom >= DW_OP_breg0 && first.atom <= DW_OP_breg31)
+      base = register_value(first.atom - DW_OP_breg0);
+    return base ? std::optional(*base + first.number + (adds ? location[1].number : 0)) : std::nullopt;
   }
 
   // GCC counts from the frame's address, and Clang from a register.
   std::optional<std::uintptr_t> frame_base() const {
-    const Dwarf_Op* base = sole_operation(function_, DW_AT_frame_base);
-    if (base == nullptr) return std::nullopt;
+    const Expression location = expression(function_, DW_AT_frame_base);
+    if (location.size() != 1) return std::nullopt;
+    const Dwarf_Op* base = location.data();
     if (base->atom == DW_OP_call_frame_cfa) return frame_.cfa;
     if (base->atom < DW_OP_reg0 || base->atom > DW_OP_reg31) return std::nullopt;
     return register_value(base->atom - DW_OP_reg0);
