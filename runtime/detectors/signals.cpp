@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "execution/execution.hpp"
+#include "execution/signal_mask.hpp"
 #include "support/processor.hpp"
 
 namespace plait {
@@ -45,6 +46,7 @@ void on_crash(int signal, siginfo_t* info, void* context) {
     if (execution != nullptr) execution->charge(100);
     return;
   }
+  if (signal == SIGPIPE && execution != nullptr && SignalMask(execution->self()).hold_back(signal)) return;
   running = nullptr;
   if (execution == nullptr || execution->has_ended()) {
     std::signal(signal, SIG_DFL);

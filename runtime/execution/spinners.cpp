@@ -9,6 +9,8 @@
 namespace plait {
 namespace {
 
+using Leave = SpinWatch::Leave;
+
 // Enough for the longest bounded spins that libraries make before they block.
 constexpr std::uint64_t kRoundsByChoice = 1 << 14;
 constexpr std::uint64_t kFirstBurst = 4;
@@ -58,7 +60,10 @@ std::uint64_t Spinners::effects() const { return execution_.scene().steps - idle
 
 bool Spinners::poll(Op op, const volatile void* pointer, std::uint32_t size) {
   Thread& thread = execution_.self();
-  if (thread.watch == nullptr) thread.watch = static_cast<SpinWatch*>(scratch::allocate(sizeof(SpinWatch)));
+  if (thread.watch == nullptr) {
+    thread.watch = static_cast<SpinWatch*>(scratch::allocate(sizeof(SpinWatch)));
+    thread.watch->anchor = nullptr;
+  }
   SpinWatch& watch = *thread.watch;
   const std::uintptr_t address = address_of(pointer);
   // At -O0 every load of one type has the same site, and only the depth of the stack tells them apart.
@@ -69,6 +74,8 @@ bool Spinners::poll(Op op, const volatile void* pointer, std::uint32_t size) {
     thread.watched = 0;
     break;
   }
+  // It has left a loop, whose hurry must not carry over to what comes next.
+  if (watch.anchor != nullptr && watch.rounds >= kSteppedRounds) execution_.timers().calm();
   execution_.point(op, address);
   if (thread.watched == 0 || thread.watched == SpinWatch::kCapacity) {
     thread.watched = 0;
@@ -117,13 +124,20 @@ bool Spinners::spins_on(Thread& thread) {
   // A backoff that has reached its ceiling shows in two rounds in a row.
   if (watch.rounds % 64 < 2) judge_purity(thread);
   if (watch.rounds % 4096 == 0) execution_.journal_.beat();
-  const Timers& timers = execution_.timers();
-  const bool must_stop = watch.by_choice ? watch.pure || timers.polled() > timers.skip_left() + 1'000'000
-                                         : !timers.empty() && !execution_.is_idle();
-  if (--watch.free_rounds > 0 && !must_stop) return true;
+  if (--watch.free_rounds > 0 && !must_stop(watch)) return true;
   watch.free_rounds = 0;
-  if (watch.by_choice) hopeless_.push_back(watch.anchor->site);
+  if (watch.leave == Leave::chosen) hopeless_.push_back(watch.anchor->site);
   return false;
+}
+
+bool Spinners::must_stop(const SpinWatch& watch) const {
+  const Timers& timers = execution_.timers();
+  const Scene& scene = execution_.scene();
+  switch (watch.leave) {
+    case Leave::chosen: return watch.pure || timers.polled() > timers.skip_left() + 1'000'000;
+    case Leave::alone: return scene.runnable.size() > scene.early.size() + 1;
+    default: return false;
+  }
 }
 
 void Spinners::park(Thread& thread, Op op, std::uintptr_t address) {
@@ -136,7 +150,7 @@ void Spinners::park(Thread& thread, Op op, std::uintptr_t address) {
                        std::ranges::find(hopeless_, watch.anchor->site) == hopeless_.end();
   if (may_end && execution_.decide(Choice::spin, 2) == 1) {
     execution_.point(op, address);
-    watch.by_choice = true;
+    watch.leave = Leave::chosen;
     watch.free_rounds = kRoundsByChoice;
   } else {
     thread.state = ThreadState::spinning;
@@ -152,12 +166,12 @@ void Spinners::park(Thread& thread, Op op, std::uintptr_t address) {
   if (thread.watched == 0) watch.free_rounds = 0;
 }
 
-void Spinners::unpark(std::size_t position, std::uint64_t free_rounds) {
+void Spinners::unpark(std::size_t position, std::uint64_t free_rounds, Leave leave) {
   Thread& thread = *parked_[position];
   parked_.erase(parked_.begin() + static_cast<std::ptrdiff_t>(position));
   thread.state = ThreadState::runnable;
   thread.watch->free_rounds = free_rounds;
-  thread.watch->by_choice = false;
+  thread.watch->leave = leave;
   execution_.scene_.runnable.add(thread.id);
 }
 
@@ -168,13 +182,17 @@ void Spinners::check() {
                                         : std::ranges::any_of(reads_of(thread), has_changed);
     if (!woken) continue;
     execution_.touch(index(thread.id), Access::wake);
-    unpark(i, 0);
+    unpark(i, 0, Leave::nudged);
   }
 }
 
 void Spinners::nudge() {
   if (effects() == effects_seen_) return;
-  for (std::size_t i = parked_.size(); i-- > 0;) unpark(i, parked_[i]->watch->pure ? 0 : 1024);
+  for (std::size_t i = parked_.size(); i-- > 0;) {
+    // A loop that reads the clock ends as time passes, and its rounds would make time outrun the others.
+    const bool counts = !parked_[i]->watch->pure && !reads_clock(*parked_[i]);
+    unpark(i, counts ? 1024 : 0, Leave::nudged);
+  }
 }
 
 bool Spinners::resume_one() {
@@ -199,7 +217,7 @@ bool Spinners::resume_one() {
   idle_rounds_ += burst;
   // If the loop ends now, it was not as pure as it looked, and parking it may have hidden a schedule.
   execution_.outcome().folded |= execution_.timers().empty();
-  unpark(0, burst);
+  unpark(0, burst, Leave::alone);
   return true;
 }
 

@@ -17,6 +17,13 @@ namespace plait {
 struct SpinWatch {
   static constexpr std::size_t kCapacity = 24;
 
+  // Why the thread has free rounds.
+  enum class Leave : std::uint8_t {
+    chosen,  // it spins on although others could run
+    alone,   // nobody else could run
+    nudged,  // the others have been running for a while
+  };
+
   struct Read {
     std::uintptr_t site;
     std::uintptr_t address;
@@ -34,7 +41,7 @@ struct SpinWatch {
   std::uint32_t strays;       // repeated reads since the anchor's last
   bool shown;                 // the trace says that it spins
   bool pure;                  // its rounds are provably all alike
-  bool by_choice;             // it spins on although others could run
+  Leave leave;
 };
 
 class Spinners {
@@ -60,8 +67,9 @@ class Spinners {
  private:
   bool repeat(Thread& thread, SpinWatch::Read& read);
   bool spins_on(Thread& thread);
+  [[nodiscard]] bool must_stop(const SpinWatch& watch) const;
   void park(Thread& thread, Op op, std::uintptr_t address);
-  void unpark(std::size_t position, std::uint64_t free_rounds);
+  void unpark(std::size_t position, std::uint64_t free_rounds, SpinWatch::Leave leave);
   [[nodiscard]] std::uint64_t effects() const;
 
   Execution& execution_;

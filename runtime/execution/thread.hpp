@@ -110,6 +110,7 @@ struct Thread : Pending {
   bool terminating = false;        // it has called std::terminate,
   std::int64_t output_before = 0;  // when this much had been printed
   std::uint64_t blocked_signals = 0;
+  std::uint64_t pending_signals = 0;
   char name[16] = {};
 };
 

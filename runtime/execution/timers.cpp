@@ -48,19 +48,21 @@ void Timers::pass(Time duration) {
 void Timers::poll() {
   const Time duration = std::max(kPollDuration, polled_ / kPatientPolls);
   polled_ = std::min(polled_ + duration, kEndOfTime);
+  const std::size_t due_before = due_;
   pass(duration);
+  if (due_ != due_before) calm();
 }
 
 void Timers::skip_to(Time time) {
   skip_left_ -= time - now_;
   now_ = time;
-  polled_ = 0;
+  calm();
   update();
 }
 
 void Timers::idle() {
   now_ = std::max(now_, waiting_.front()->deadline);
-  polled_ = 0;
+  calm();
   update();
 }
 

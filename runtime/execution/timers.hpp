@@ -30,6 +30,8 @@ class Timers {
   // The same for a yield or a look at the clock. A long run of those speeds time up, so that it ends.
   void poll();
   [[nodiscard]] Time polled() const { return polled_; }
+  // The run of polls is over.
+  void calm() { polled_ = 0; }
   // Jumps ahead although threads could run.
   void skip_to(Time time);
   // Jumps to the first deadline, because nobody can run.

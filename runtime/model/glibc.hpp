@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <semaphore.h>
+#include <stdio.h>
 #include <time.h>
 
 #include <cstdint>
@@ -66,5 +67,8 @@ inline constexpr int kSpinLockFree = 1;
 #else
 inline constexpr int kSpinLockFree = 0;
 #endif
+
+// What fileno() answers.
+inline int& descriptor(FILE& stream) { return stream._fileno; }
 
 }  // namespace plait::glibc

@@ -1,6 +1,5 @@
 // Making, copying and closing descriptors, and setting timers on them.
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 
@@ -109,14 +108,5 @@ PLAIT_SHIM(int, ioctl, int number, unsigned long request, void* argument) {
 // No execution outlives a loss of power, so waiting for the disk would only slow the search.
 PLAIT_SHIM(int, fsync, int number) { return can_skip_sync(number) ? 0 : PLAIT_REAL(fsync)(number); }
 PLAIT_SHIM(int, fdatasync, int number) { return can_skip_sync(number) ? 0 : PLAIT_REAL(fdatasync)(number); }
-
-PLAIT_SHIM(FILE*, fdopen, int number, const char* mode) {
-  if (running != nullptr) {
-    PLAIT_ENTER(number);
-    Descriptors& table = Descriptors::of(execution);
-    table.bypassed |= table.find(number).is_own();
-  }
-  return PLAIT_REAL(fdopen)(number, mode);
-}
 
 }  // namespace plait

@@ -1,33 +1,41 @@
 // Signal masks and actions. A thread may raise a signal on itself, but none is ever sent to it.
+#include <fmt/core.h>
 #include <pthread.h>
 #include <signal.h>
-
-#include <cstring>
+#include <unistd.h>
 
 #include "detectors/signals.hpp"
+#include "execution/signal_mask.hpp"
 #include "model/threads.hpp"
 #include "shims/shim.hpp"
 
 namespace plait {
+namespace {
 
 using Handler = void (*)(int);
 
-// The mask is only remembered: the real one is shared by all fibers, and must let crashes through.
-PLAIT_SHIM(int, pthread_sigmask, int how, const sigset_t* change, sigset_t* previous) {
-  PLAIT_ENTER_OR_FORWARD(pthread_sigmask, how, change, previous);
-  std::uint64_t& blocked = execution.self().blocked_signals;
-  const std::uint64_t before = blocked;
-  if (change != nullptr) {
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, change, sizeof bits);
-    switch (how) {
-      case SIG_BLOCK: blocked |= bits; break;
-      case SIG_UNBLOCK: blocked &= ~bits; break;
-      case SIG_SETMASK: blocked = bits; break;
-      default: return EINVAL;
-    }
+bool is_held_back(int signal) { return running != nullptr && SignalMask(*running).hold_back(signal); }
+
+// Only a signal that is pending already can be waited for. Without one, a call that would not block gives -1.
+int accept_signal(Execution& execution, const char* call, const sigset_t& set, siginfo_t* info, bool blocks) {
+  const int signal = SignalMask(execution.self()).take(SignalMask::bits_of(set));
+  if (signal == 0 && blocks) {
+    execution.refuse(fmt::format("Plait does not support waiting for a signal, as {} does here.", call));
   }
-  if (previous != nullptr) std::memcpy(previous, &before, sizeof before);
+  if (signal == 0) return fail_with(EAGAIN);
+  if (info != nullptr) *info = {.si_signo = signal};
+  return signal;
+}
+
+}  // namespace
+
+PLAIT_SHIM(int, pthread_sigmask, int how, const sigset_t* change, sigset_t* previous) {
+  if (running == nullptr) return PLAIT_REAL(pthread_sigmask)(how, change, previous);
+  const std::uint64_t before = running->blocked_signals;
+  SignalMask mask(*running);
+  if (change != nullptr && !mask.change(how, SignalMask::bits_of(*change))) return EINVAL;
+  if (previous != nullptr) SignalMask::store(before, *previous);
+  while (const int signal = mask.take_unblocked()) raise(signal);
   return 0;
 }
 
@@ -58,9 +66,43 @@ PLAIT_SHIM(int, sigaltstack, const stack_t* stack, stack_t* previous) {
   return 0;
 }
 
+PLAIT_SHIM(int, raise, int signal) { return is_held_back(signal) ? 0 : PLAIT_REAL(raise)(signal); }
+
+PLAIT_SHIM(int, kill, pid_t process, int signal) {
+  if (running == nullptr || process != getpid() || !SignalMask(*running).blocks(signal)) {
+    return PLAIT_REAL(kill)(process, signal);
+  }
+  PLAIT_ENTER();
+  execution.refuse("Plait does not support kill with a signal that only another thread could receive.");
+}
+
+PLAIT_SHIM(int, sigpending, sigset_t* set) {
+  PLAIT_ENTER_OR_FORWARD(sigpending, set);
+  SignalMask::store(execution.self().pending_signals, *set);
+  return 0;
+}
+
+PLAIT_SHIM(int, sigwait, const sigset_t* set, int* signal) {
+  PLAIT_ENTER_OR_FORWARD(sigwait, set, signal);
+  *signal = accept_signal(execution, "sigwait", *set, nullptr, true);
+  return 0;
+}
+
+PLAIT_SHIM(int, sigwaitinfo, const sigset_t* set, siginfo_t* info) {
+  PLAIT_ENTER_OR_FORWARD(sigwaitinfo, set, info);
+  return accept_signal(execution, "sigwaitinfo", *set, info, true);
+}
+
+PLAIT_SHIM(int, sigtimedwait, const sigset_t* set, siginfo_t* info, const timespec* timeout) {
+  PLAIT_ENTER_OR_FORWARD(sigtimedwait, set, info, timeout);
+  const bool blocks = timeout == nullptr || timeout->tv_sec != 0 || timeout->tv_nsec != 0;
+  return accept_signal(execution, "sigtimedwait", *set, info, blocks);
+}
+
 PLAIT_SHIM(int, pthread_kill, pthread_t handle, int signal) {
-  if (running == nullptr || pthread_equal(handle, pthread_self()) != 0)
-    return PLAIT_REAL(pthread_kill)(handle, signal);
+  if (running == nullptr || pthread_equal(handle, pthread_self()) != 0) {
+    return is_held_back(signal) ? 0 : PLAIT_REAL(pthread_kill)(handle, signal);
+  }
   PLAIT_ENTER();
   if (signal != 0) execution.refuse("Plait does not support pthread_kill on another thread.");
   (void)Threads(execution).find(handle);

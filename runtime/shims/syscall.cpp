@@ -11,6 +11,7 @@
 #include <sys/random.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -82,6 +83,10 @@ PLAIT_SHIM(long, syscall, long number, std::uintptr_t a, std::uintptr_t b, std::
     case SYS_getrandom: return getrandom(pointer_to(a), b, narrow(c));
     case SYS_sched_yield: return sched_yield();
     case SYS_nanosleep: return nanosleep(pointer_to<timespec>(a), pointer_to<timespec>(b));
+    case SYS_clock_nanosleep:
+      return fail_with(
+          clock_nanosleep(narrow(a), narrow(b), pointer_to<timespec>(c), pointer_to<timespec>(d)));
+    case SYS_gettimeofday: return gettimeofday(pointer_to<timeval>(a), pointer_to(b));
     case SYS_clock_gettime: return clock_gettime(narrow(a), pointer_to<timespec>(b));
     case SYS_mmap:
       return static_cast<long>(
@@ -98,6 +103,7 @@ PLAIT_SHIM(long, syscall, long number, std::uintptr_t a, std::uintptr_t b, std::
     case SYS_recvmmsg:
       return recvmmsg(narrow(a), pointer_to<mmsghdr>(b), narrow(c), narrow(d), pointer_to<timespec>(e));
     case SYS_poll: return poll(pointer_to<pollfd>(a), b, narrow(c));
+    case SYS_ppoll: return ppoll(pointer_to<pollfd>(a), b, pointer_to<timespec>(c), nullptr);
     case SYS_epoll_create1: return epoll_create1(narrow(a));
     case SYS_epoll_ctl: return epoll_ctl(narrow(a), narrow(b), narrow(c), pointer_to<epoll_event>(d));
     case SYS_epoll_wait:

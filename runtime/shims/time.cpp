@@ -12,6 +12,18 @@ timespec read(Execution& execution, clockid_t clock) {
   return Clock(execution).read(clock).value_or(timespec{});
 }
 
+// Inlined, so that the site is the shim's caller.
+[[gnu::always_inline]] inline std::int64_t nanoseconds_on(clockid_t clock) {
+  timespec now{};
+  if (running == nullptr) {
+    clock_gettime(clock, &now);
+  } else {
+    PLAIT_ENTER(clock);
+    now = read(execution, clock);
+  }
+  return (now.tv_sec * 1'000'000'000) + now.tv_nsec;
+}
+
 int sleep_for(Execution& execution, const timespec& duration) {
   Clock clock(execution);
   const std::optional<Time> deadline = clock.after(duration);
@@ -26,6 +38,15 @@ PLAIT_SHIM(int, clock_gettime, clockid_t clock, timespec* result) {
   const std::optional<timespec> now = Clock(execution).read(clock);
   if (now) *result = *now;
   return fail_with(now ? 0 : EINVAL);
+}
+
+// std::chrono's clocks, in libstdc++ and then libc++. Through clock_gettime, all their readings would seem to
+// come from one place, and those after a loop could not be told from its rounds.
+PLAIT_SHIM(std::int64_t, _ZNSt6chrono3_V212steady_clock3nowEv) { return nanoseconds_on(CLOCK_MONOTONIC); }
+PLAIT_SHIM(std::int64_t, _ZNSt6chrono3_V212system_clock3nowEv) { return nanoseconds_on(CLOCK_REALTIME); }
+PLAIT_SHIM(std::int64_t, _ZNSt3__16chrono12steady_clock3nowEv) { return nanoseconds_on(CLOCK_MONOTONIC); }
+PLAIT_SHIM(std::int64_t, _ZNSt3__16chrono12system_clock3nowEv) {
+  return nanoseconds_on(CLOCK_REALTIME) / 1000;
 }
 
 PLAIT_SHIM(int, gettimeofday, timeval* result, struct timezone* zone) {

@@ -120,6 +120,29 @@ CONFORMS(a_write_through_stdio_ends_a_wait) {
   CHECK(get(ends.reader) == 'x' && shared == 1);
 }
 
+CONFORMS(a_read_through_stdio_waits) {
+  const Ends ends = make_pipe();
+  const std::jthread writer([&] {
+    put(ends.writer);
+    close(ends.writer);
+  });
+  FILE* stream = fdopen(ends.reader, "r");
+  CHECK(fileno(stream) == ends.reader);
+  CHECK(std::fgetc(stream) == 'x' && std::fgetc(stream) == EOF && std::fclose(stream) == 0);
+}
+
+CONFORMS(a_blocked_sigpipe_stays_pending) {
+  sigset_t set{};
+  sigaddset(&set, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &set, nullptr);
+  const Ends ends = make_pipe();
+  close(ends.reader);
+  CHECK_ERRNO(write(ends.writer, "x", 1), EPIPE);
+  const timespec at_once{};
+  CHECK(sigtimedwait(&set, nullptr, &at_once) == SIGPIPE);
+  CHECK_ERRNO(sigtimedwait(&set, nullptr, &at_once), EAGAIN);
+}
+
 CONFORMS(a_counter_adds_up_or_counts_down) {
   const int sum = eventfd(2, EFD_NONBLOCK);
   CHECK(eventfd_write(sum, 3) == 0 && count_of(dup(sum)) == 5);

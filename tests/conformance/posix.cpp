@@ -9,6 +9,7 @@
 
 #include <atomic>
 #include <climits>
+#include <csignal>
 #include <thread>
 
 #include "conformance.hpp"
@@ -235,6 +236,17 @@ CONFORMS(keys_are_destroyed_and_once_runs_once) {
   on_another_thread(use_key);
   first.join();
   CHECK(made == 1 && destroyed == 2);
+}
+
+CONFORMS(a_raised_signal_waits_until_it_is_unblocked) {
+  static volatile std::sig_atomic_t handled = 0;
+  std::signal(SIGUSR1, [](int signal) { handled = signal; });
+  sigset_t set{};
+  sigaddset(&set, SIGUSR1);
+  CHECK(pthread_sigmask(-1, &set, nullptr) == EINVAL);
+  CHECK(pthread_sigmask(SIG_BLOCK, &set, nullptr) == 0 && raise(SIGUSR1) == 0 && handled == 0);
+  CHECK(sigpending(&set) == 0 && sigismember(&set, SIGUSR1) == 1);
+  CHECK(pthread_sigmask(SIG_UNBLOCK, &set, nullptr) == 0 && handled == SIGUSR1);
 }
 
 CONFORMS(c11_threads_have_their_own_codes) {

@@ -34,7 +34,12 @@ REFUSED(signalling_another_thread, "pthread_kill") {
   pthread_kill(sleeper.native_handle(), SIGUSR1);
 }
 
-REFUSED(waiting_for_a_signal, "pause") { pause(); }
+REFUSED(waiting_for_a_signal, "sigwait") {
+  sigset_t set{};
+  sigaddset(&set, SIGTERM);
+  int signal = 0;
+  sigwait(&set, &signal);
+}
 
 REFUSED(a_system_call_made_inline, "futex") {
   int word = 0;
@@ -45,7 +50,7 @@ REFUSED(a_system_call_made_inline, "futex") {
                : "rcx", "r10", "r11", "memory");
 }
 
-REFUSED(blocking_inside_stdio, "getc") { std::fgetc(fdopen(make_pipe().reader, "r")); }
+REFUSED(blocking_inside_stdio, "getc") { std::fgetc(fdopen(make_socket_pair().reader, "r+")); }
 
 REFUSED(reading_a_pipe_from_before_the_execution, "call of read") { get(older_pipe.reader); }
 

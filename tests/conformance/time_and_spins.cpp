@@ -8,6 +8,7 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <cstdio>
 #include <mutex>
 #include <thread>
 
@@ -94,13 +95,14 @@ FAILS(a_hang_behind_a_repeating_timer_is_reported, "livelock") {
 
 REPEATS(entropy_follows_the_seed_whatever_the_schedule) {
   const std::jthread other([] { CHECK(arc4random() != arc4random()); });
-  long drawn[3] = {};
+  long drawn[4] = {};
   sched_yield();
   CHECK(getrandom(&drawn[0], sizeof(long), 0) == sizeof(long));
   CHECK(getentropy(&drawn[1], sizeof(long)) == 0);
   CHECK(read(open("/dev/urandom", O_RDONLY), &drawn[2], sizeof(long)) == sizeof(long));
+  CHECK(std::fread(&drawn[3], sizeof(long), 1, std::fopen("/dev/urandom", "rb")) == 1);
   CHECK(drawn[0] != drawn[1] && drawn[1] != drawn[2] && drawn[2] != 0);
-  conformance::show(drawn[0] ^ drawn[1] ^ drawn[2]);
+  conformance::show(drawn[0] ^ drawn[1] ^ drawn[2] ^ drawn[3]);
 }
 
 REPEATS(identities_and_the_date_are_fixed) {
@@ -152,6 +154,24 @@ CONFORMS(a_spin_on_the_clock_ends) {
   const auto deadline = steady_clock::now() + 5ms;
   while (steady_clock::now() < deadline) continue;
   CHECK(steady_clock::now() >= deadline);
+}
+
+PASSES(a_spin_with_a_generous_deadline_waits_for_a_sleeper) {
+  with_flag_set_after(1ms, [](const std::atomic<bool>& flag) {
+    const auto deadline = steady_clock::now() + 5s;
+    while (!flag) CHECK(steady_clock::now() < deadline);
+  });
+}
+
+PASSES(a_bounded_spin_ends_before_a_long_sleep) {
+  with_flag_set_after(5s, [](const std::atomic<bool>& flag) { CHECK(!is_set_within_rounds(flag, 10'000)); });
+}
+
+PASSES(time_slows_down_again_after_a_long_spin) {
+  const auto deadline = steady_clock::now() + 1h;
+  while (steady_clock::now() < deadline) continue;
+  const auto start = steady_clock::now();
+  CHECK(steady_clock::now() - start < 1ms);
 }
 
 FAILS(an_endless_spin_is_a_livelock, "livelock") {
