@@ -7,12 +7,14 @@
 #include <deque>
 #include <future>
 #include <latch>
+#include <memory>
 #include <mutex>
 #include <random>
 #include <semaphore>
 #include <shared_mutex>
 #include <stop_token>
 #include <thread>
+#include <utility>
 
 #include "conformance.hpp"
 
@@ -213,6 +215,34 @@ CONFORMS(call_once_tries_again_after_an_exception) {
   const std::jthread other([&] { std::call_once(flag, [&] { ++calls; }); });
   std::call_once(flag, [&] { ++calls; });
   CHECK(calls == 1);
+}
+
+CONFORMS(the_last_of_shared_and_weak_owners_frees) {
+  struct Owned {
+    ~Owned() { *static_cast<volatile int*>(&value) = 0; }
+    int value = 1;
+  };
+  auto shared = std::make_shared<Owned>();
+  const std::jthread watcher([weak = std::weak_ptr(shared)] {
+    if (const auto locked = weak.lock()) CHECK(locked->value == 1);
+  });
+  shared.reset();
+}
+
+CONFORMS(threads_share_one_exception) {
+  struct Problem {
+    int code;
+  };
+  std::exception_ptr shared = std::make_exception_ptr(Problem{7});
+  const auto inspect = [](const std::exception_ptr& own) {
+    try {
+      std::rethrow_exception(own);
+    } catch (const Problem& problem) {
+      CHECK(problem.code == 7);
+    }
+  };
+  const std::jthread other(inspect, shared);
+  inspect(std::exchange(shared, nullptr));
 }
 
 CONFORMS(coroutines_move_between_the_threads_of_a_pool) { add_twice_on_a_pool(true); }
