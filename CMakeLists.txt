@@ -19,10 +19,13 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     $<$<BOOL:${PLAIT_WARNINGS_AS_ERRORS}>:-Werror>)
 
-# The compiler calls Plait's functions in place of ThreadSanitizer's. Link-time optimisation would drop the calls.
-set(PLAIT_GCC_HOOKS -fsanitize=thread -fno-lto -DPLAIT_HOOKS -Wno-tsan --param=tsan-instrument-func-entry-exit=0
+# The compiler calls Plait's functions in place of ThreadSanitizer's. Link-time optimisation would drop the calls,
+# and a tail call would take the user's line out of a report.
+set(PLAIT_GCC_HOOKS -fsanitize=thread -fno-lto -fno-optimize-sibling-calls -DPLAIT_HOOKS -Wno-tsan
+    --param=tsan-instrument-func-entry-exit=0
     -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset)
-set(PLAIT_CLANG_HOOKS -fsanitize=thread -fno-lto -DPLAIT_HOOKS -fno-sanitize-thread-func-entry-exit)
+set(PLAIT_CLANG_HOOKS -fsanitize=thread -fno-lto -fno-optimize-sibling-calls -DPLAIT_HOOKS
+    -fno-sanitize-thread-func-entry-exit)
 
 add_subdirectory(runtime)
 add_subdirectory(tools/command)

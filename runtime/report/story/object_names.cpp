@@ -81,6 +81,10 @@ std::string spell(const AccessPath& path, const TracedObject& object, const Loca
                   const Location& used) {
   std::string name;
   for (const PathPart& part : path) name += part.text;
+  // The fields of a library's class have no names here, and a number would suggest a second object.
+  if (object.kind == ObjectKind::memory && !path.empty() && path.back().address != 0 &&
+      path.back().address < object.address)
+    name += fmt::format("+{}", object.address - path.back().address);
   if (!name.empty()) return name;
   // The atomic inside a future is the future, to the user.
   bool is_inner =
