@@ -2,11 +2,27 @@
 
 #include <cerrno>
 
+#include "model/weak_memory.hpp"
+
 namespace plait {
+
+// The kernel reads the word after a full fence. Callers rely on that: a waker that changes the word later
+// cannot miss what the waiter did before, such as counting itself in.
+void Futex::read_as_kernel() {
+  if (!execution_.orders()) return;
+  WeakMemory& model = WeakMemory::of(execution_);
+  model.fence(Order::seq_cst);
+  // The word may be the first half of a wider atomic.
+  History& history =
+      model.history_of(object_, object_.history != nullptr ? object_.history->size : sizeof word_);
+  model.read(history, history.count - 1, Order::seq_cst);
+  model.commit();
+}
 
 long Futex::wait(std::uint32_t expected, std::uint32_t mask, Time deadline) {
   reach(Op::futex_wait);
   record(Op::futex_wait, word_ == expected ? 1 : 0);
+  read_as_kernel();
   if (word_ != expected) return -EAGAIN;
   if (execution_.decide_spurious()) {
     execution_.reach(Op::spurious_wakeup, object_.address);

@@ -20,6 +20,7 @@ class Futex : public Primitive {
                const std::uint32_t* expected);
 
  private:
+  void read_as_kernel();
   long wake_now(std::uint32_t most, std::uint32_t mask);
 
   std::uint32_t& word_;

@@ -187,6 +187,17 @@ CONFORMS(a_futex_compares_waits_and_wakes) {
   waker.join();
 }
 
+CONFORMS(a_futex_wait_orders_the_waiter_before_a_later_change) {
+  std::atomic<int> word = 0;
+  std::atomic<int> waiters = 0;
+  const std::jthread waker([&] {
+    ++word;
+    if (waiters != 0) futex(word, FUTEX_WAKE, 1);
+  });
+  waiters.fetch_add(1, std::memory_order_relaxed);
+  while (word.load(std::memory_order_relaxed) == 0) futex(word, FUTEX_WAIT, 0);
+}
+
 PASSES(membarrier_stands_in_for_the_other_threads_fence) {
   CHECK(syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0) == 0);
   std::atomic<bool> flags[2] = {};
