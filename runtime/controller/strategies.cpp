@@ -16,6 +16,10 @@
 namespace plait {
 namespace {
 
+// The reduction cannot see threads affect each other through files or the C library's own state, as in
+// rand(). These few unreduced executions before `verified` catch most of that.
+constexpr std::uint64_t kCrossChecks = 64;
+
 using Members = std::vector<Portfolio::Member>;
 
 template <class Kind, class... Arguments>
@@ -34,7 +38,7 @@ std::unique_ptr<Strategy> make_dfs(const Options& options) {
   add<ReducedDfs>(members, 16);
   members.back().head_start = 1e6;
   add<BoundedDfs>(members, 1, BoundedDfs::kUnbounded, BoundedDfs::kUnbounded);
-  return std::make_unique<Portfolio>("dfs", std::move(members), [](const Proof& /*any*/) { return true; });
+  return std::make_unique<Portfolio>("dfs", std::move(members), [] { return true; }, 0);
 }
 
 std::unique_ptr<Strategy> make_auto(std::uint64_t seed, bool exhausts,
@@ -60,9 +64,7 @@ std::unique_ptr<Strategy> make_auto(std::uint64_t seed, bool exhausts,
   const LockCycles& cycles = add<LockCycles>(members, 0, mix(seed, 8));
   members.back().weight = [&cycles] { return cycles.has_cycle() ? 4 : 0.25; };
   if (exhausts) add<BoundedDfs>(members, 0.5, BoundedDfs::kUnbounded, BoundedDfs::kUnbounded);
-  return std::make_unique<Portfolio>(
-      "auto", std::move(members),
-      [sees = std::move(sees_everything)](const Proof& /*any*/) { return sees(); });
+  return std::make_unique<Portfolio>("auto", std::move(members), std::move(sees_everything), kCrossChecks);
 }
 
 }  // namespace

@@ -55,11 +55,13 @@ void RaceDetector::check_range(Thread& thread, Range range, std::uint8_t kind) {
 
 bool RaceDetector::was_written_plainly(std::uintptr_t address) {
   const std::span<Use> uses = shadow_[round_down(address, Shadow::kWord)].uses();
-  // An atomic read after the write shows that the write is not the one that changed the value just now.
-  const auto latest = std::find_if(uses.rbegin(), uses.rend(), [&](const Use& use) {
-    return use.kind != 0 && (use.bytes >> (address % Shadow::kWord) & 1) != 0;
-  });
-  return latest != uses.rend() && (latest->kind & Use::kAtomic) == 0;
+  // In one step, an atomic comes first.
+  std::pair<std::uint32_t, bool> latest{0, false};
+  for (const Use& use : uses) {
+    if ((use.kind & Use::kWrite) == 0 || (use.bytes >> (address % Shadow::kWord) & 1) == 0) continue;
+    latest = std::max(latest, {use.step, (use.kind & Use::kAtomic) == 0});
+  }
+  return latest.second;
 }
 
 void RaceDetector::free(Range range) {
@@ -72,7 +74,7 @@ void RaceDetector::free(Range range) {
 }
 
 void RaceDetector::forget(Range range) {
-  shadow_.for_each_in(range, [](std::uintptr_t /*word*/, Shadow::Cell& cell) { cell.truncate(0); });
+  shadow_.for_each_in(range, [](std::uintptr_t /*word*/, Shadow::Cell& cell) { cell.clear(); });
   std::erase_if(excused_, [&](Range excused) { return excused.overlaps(range); });
 }
 
@@ -115,7 +117,8 @@ void RaceDetector::suspect(std::uintptr_t word, const Use& earlier, const Use& u
 
   execution_.catch_up_with_libraries();
   const bool side_by_side = other.paused_at.contains(address) && low_half(other.site) == earlier.site;
-  const bool too_weak = self.clock.weak_step() > earlier.step && self.clock.library_step() <= earlier.step;
+  const bool too_weak = sites[0] && sites[1] && self.clock.weak_step() > earlier.step &&
+                        self.clock.library_step() <= earlier.step;
   Outcome& outcome = execution_.outcome();
   if ((side_by_side || too_weak) && execution_.rules().races == Races::report && !suppressed) {
     outcome.race_sites.clear();

@@ -27,7 +27,24 @@ class RaceDetector {
     }
   }
 
-  // The same for an access that has had its scheduling point.
+  // The usual case of access(), without entering the runtime: the access is in order, and the shadow has room
+  // for it. Otherwise it returns false, and access() must follow.
+  [[gnu::always_inline]] bool access_quickly(Thread& thread, std::uintptr_t address, std::size_t size,
+                                             std::uint8_t kind, std::uintptr_t site) {
+    const std::size_t offset = address % Shadow::kWord;
+    Shadow::Cell* cell =
+        offset + size <= Shadow::kWord && thread.ignoring == 0 ? shadow_.find(address) : nullptr;
+    if (cell == nullptr) return false;
+    Use use = use_of(thread, ((1U << size) - 1) << offset, kind);
+    use.site = static_cast<std::uint32_t>(site);
+    if (!make_way(thread, *cell, use, [](const Use& /*earlier*/) { return false; }) || cell->is_full())
+      return false;
+    cell->add(use);
+    return true;
+  }
+  [[nodiscard]] bool has_points() const { return !points_.empty(); }
+
+  // For an access that has had its scheduling point.
   [[gnu::always_inline]] void check(Thread& thread, std::uintptr_t address, std::size_t size,
                                     std::uint8_t kind) {
     const std::uintptr_t word = round_down(address, Shadow::kWord);
@@ -62,17 +79,29 @@ class RaceDetector {
             kind};
   }
 
-  [[gnu::always_inline]] void note(Thread& thread, std::uintptr_t word, Shadow::Cell& cell, const Use& use) {
+  // Drops the uses that this one covers. It stops at a conflict, returning false, unless `on_conflict`
+  // returns true.
+  template <class OnConflict>
+  [[gnu::always_inline]] static bool make_way(const Thread& thread, Shadow::Cell& cell, const Use& use,
+                                              OnConflict on_conflict) {
     const std::span<Use> uses = cell.uses();
-    std::size_t kept = 0;
-    for (const Use& earlier : uses) {
-      const bool ordered = earlier.epoch <= thread.clock[ThreadId{earlier.thread}];
-      if (!ordered && earlier.conflicts_with(use)) [[unlikely]] {
-        suspect(word, earlier, use);
+    for (std::size_t i = uses.size(); i-- > 0;) {
+      const Use& earlier = uses[i];
+      if (earlier.epoch > thread.clock[ThreadId{earlier.thread}]) {
+        if (earlier.conflicts_with(use) && !on_conflict(earlier)) return false;
+      } else if (use.covers(earlier)) {
+        cell.remove(i);
       }
-      if (!ordered || !use.covers(earlier)) uses[kept++] = earlier;
     }
-    cell.truncate(kept);
+    return true;
+  }
+
+  void note(const Thread& thread, std::uintptr_t word, Shadow::Cell& cell, const Use& use) {
+    make_way(thread, cell, use, [&](const Use& earlier) {
+      suspect(word, earlier, use);
+      return true;
+    });
+    if (cell.is_full()) cell.grow();
     cell.add(use);
   }
 

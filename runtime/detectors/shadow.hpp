@@ -38,30 +38,39 @@ class Shadow {
  public:
   class Cell {
    public:
-    std::span<Use> uses() { return {more_ != nullptr ? more_ : first_, size_}; }
-    void truncate(std::size_t size) { size_ = static_cast<std::uint32_t>(size); }
+    Cell() {}  // NOLINT(*-member-init,modernize-use-equals-default): uses are set as they are added
+    Cell(const Cell&) = delete;
+    Cell& operator=(const Cell&) = delete;
+    ~Cell() = default;
 
-    void add(const Use& use) {
-      if (size_ == (more_ != nullptr ? capacity_ : std::size(first_))) [[unlikely]] {
-        capacity_ = size_ * 4;
-        Use* grown = static_cast<Use*>(scratch::allocate(capacity_ * sizeof(Use)));
-        std::ranges::copy(uses(), grown);
-        more_ = grown;
-      }
-      ++size_;
-      uses().back() = use;
+    [[nodiscard]] std::span<Use> uses() const { return {uses_, size_}; }
+    [[nodiscard]] bool is_full() const { return size_ == capacity_; }
+    void add(const Use& use) { uses_[size_++] = use; }
+    void remove(std::size_t place) { uses_[place] = uses_[--size_]; }
+    void clear() { size_ = 0; }
+
+    void grow() {
+      capacity_ *= 4;
+      Use* grown = static_cast<Use*>(scratch::allocate(capacity_ * sizeof(Use)));
+      std::ranges::copy(uses(), grown);
+      uses_ = grown;
     }
 
    private:
-    Use* more_ = nullptr;
-    std::uint32_t size_ = 0;
-    std::uint32_t capacity_ = 0;
     Use first_[2];
+    Use* uses_ = first_;
+    std::uint32_t size_ = 0;
+    std::uint32_t capacity_ = 2;
   };
 
   static constexpr std::size_t kWord = 8;
 
   Cell& operator[](std::uintptr_t word) { return lines_[word / kLine].cells[word % kLine / kWord]; }
+
+  [[nodiscard]] Cell* find(std::uintptr_t word) const {
+    Line* line = lines_.find(word / kLine);
+    return line != nullptr ? &line->cells[word % kLine / kWord] : nullptr;
+  }
 
   // Calls visit(word, cell) for those words of the range that may have uses.
   template <class Visit>
@@ -86,8 +95,7 @@ class Shadow {
   static constexpr std::size_t kLine = 64;
 
   struct Line {
-    explicit Line(std::uintptr_t key)
-        : number(key) {}  // NOLINT(*-member-init): a cell's uses are set as they are added
+    explicit Line(std::uintptr_t key) : number(key) {}
     std::uintptr_t number;
     Cell cells[kLine / kWord];
   };

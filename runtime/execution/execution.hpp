@@ -28,6 +28,7 @@ struct Descriptors;
 struct Attachments {
   Arenas* arenas = nullptr;
   RaceDetector* races = nullptr;
+  RaceDetector* quick_races = nullptr;  // the same, unless every access has to enter the runtime
   WeakMemory* memory = nullptr;
   Process* process = nullptr;
   Descriptors* descriptors = nullptr;

@@ -31,6 +31,8 @@ void* Arenas::allocate(std::size_t size, std::size_t alignment, bool zeroed) {
     mark(range, false);
     if (zeroed) std::memset(block, 0, size);
     if (RaceDetector* races = execution_.attachments.races) races->forget(range);
+    // A real allocator orders a block's old life before its new one, so no old store to it may be read.
+    self.clock.raise_library_step(static_cast<std::uint32_t>(execution_.scene().steps));
   }
   execution_.charge(1);
   ++self.outside_writes;

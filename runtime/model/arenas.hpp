@@ -26,12 +26,15 @@ class Arenas {
   void* allocate(std::size_t size, std::size_t alignment, bool zeroed);
   void release(void* block);
 
+  static bool is_freed(const Execution& execution, std::uintptr_t address) {
+    const Arenas* arenas = execution.attachments.arenas;
+    return layout::kArenas.contains(address) && arenas != nullptr && arenas->is_freed(address);
+  }
+
   // Fails the execution if `address` lies in a freed block.
   static void check_use(Execution& execution, std::uintptr_t address) {
-    if (!layout::kArenas.contains(address)) return;
-    if (const Arenas* arenas = execution.attachments.arenas; arenas != nullptr && arenas->is_freed(address))
-        [[unlikely]] {
-      arenas->fail(FailureKind::use_after_free, "A thread uses memory that has been freed.", address);
+    if (is_freed(execution, address)) [[unlikely]] {
+      of(execution).fail(FailureKind::use_after_free, "A thread uses memory that has been freed.", address);
     }
   }
 

@@ -40,6 +40,8 @@ class Once : public Primitive {
     execution_.touch(object_.address, Access::write);
     record(Op::once_done, completed ? 1 : 0);
     if (completed) flag_ = done_;
+    // To the atomic load that checks a guard, this is a new value with a known release, and no unseen store.
+    object_.history = nullptr;
     object_.holder = ThreadId::none;
     releasing();
     execution_.wake_all(object_);

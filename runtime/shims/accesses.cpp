@@ -11,11 +11,23 @@ namespace plait {
 #define PLAIT_ACCESS(address, size, kind) \
   plain_access(execution, execution.self(), address_of(address), size, kind)
 
-#define PLAIT_ACCESS_HOOK(name, size, kind) \
-  PLAIT_SHIM(void, name, void* address) {   \
-    if (running == nullptr) return;         \
-    PLAIT_ENTER(address);                   \
-    PLAIT_ACCESS(address, size, kind);      \
+namespace {
+
+// A hook jumps here, so this function's caller is the program.
+[[gnu::noinline]] void access_fully(void* address, std::size_t size, std::uint8_t kind) {
+  PLAIT_ENTER(address);
+  PLAIT_ACCESS(address, size, kind);
+}
+
+}  // namespace
+
+#define PLAIT_ACCESS_HOOK(name, size, kind)                             \
+  PLAIT_SHIM(void, name, void* address) {                               \
+    if (running == nullptr) return;                                     \
+    if (plain_access_quickly(*running, address_of(address), size, kind, \
+                             address_of(__builtin_return_address(0))))  \
+      return;                                                           \
+    access_fully(address, size, kind);                                  \
   }
 
 #define PLAIT_ACCESS_HOOKS(size)                                                          \

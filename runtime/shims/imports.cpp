@@ -19,6 +19,14 @@ void protect(Range range, int protection) {
     throw_system_error("cannot reroute a library call");
 }
 
+// The C++ libraries count references with atomics of their own here.
+bool counts_references(std::string_view function) {
+  constexpr std::string_view kParts[] = {"exception_ptr", "__cxa_end_catch", "__shared_weak_count",
+                                         "__assoc_sub_state"};
+  return std::ranges::any_of(
+      kParts, [&](std::string_view part) { return function.find(part) != std::string_view::npos; });
+}
+
 }  // namespace
 
 void reroute_imports() {
@@ -33,7 +41,8 @@ void reroute_imports() {
     if (!module.has_hooks()) continue;
     for (const Module::Import& import : module.imports()) {
       std::uintptr_t target = address_of(checked_version_of(import.name));
-      if (std::ranges::any_of(libraries, [&](Range code) { return code.contains(*import.slot); })) {
+      if (counts_references(import.name) ||
+          std::ranges::any_of(libraries, [&](Range code) { return code.contains(*import.slot); })) {
         target = next_stub;
         next_stub += processor::write_marking_stub(pointer_to(next_stub), &library_frame, *import.slot);
       }

@@ -13,6 +13,8 @@ class Places final : public Sampler {
 
   [[nodiscard]] std::string_view name() const override { return "places"; }
 
+  [[nodiscard]] bool watches() const override { return true; }
+
   bool begin() override {
     salt_ = random().next();
     reshuffle_odds_ = random().one_in(2) ? 0 : 4 + random().any_scale(1024);

@@ -10,21 +10,26 @@ constexpr double kExecutionWork = 100;
 
 }  // namespace
 
-Portfolio::Portfolio(std::string name, std::vector<Member> members,
-                     std::function<bool(const Proof&)> convinces)
-    : name_(std::move(name)), members_(std::move(members)), convinces_(std::move(convinces)) {}
+Portfolio::Portfolio(std::string name, std::vector<Member> members, std::function<bool()> convinces,
+                     std::uint64_t cross_checks)
+    : name_(std::move(name)),
+      members_(std::move(members)),
+      convinces_(std::move(convinces)),
+      cross_checks_(cross_checks) {}
 
 bool Portfolio::begin() {
   while (!diverged_at()) {
+    if (proof_.complete && !convinces_()) proof_ = {};
+    if (proof_.complete && cross_checks_left_-- == 0) return false;
     current_ = &*std::ranges::min_element(members_, {}, [](const Member& member) {
       return std::pair(member.retired, member.head_start > 0 ? -1 : member.used);
     });
     if (current_->retired) return false;
     if (current_->strategy->begin()) return true;
     current_->retired = true;
-    if (const Proof proof = current_->strategy->proof(); proof.complete && convinces_(proof)) {
+    if (const Proof proof = current_->strategy->proof(); proof.complete && !proof_.complete) {
       proof_ = proof;
-      return false;
+      cross_checks_left_ = proof.reduced ? cross_checks_ : 0;
     }
   }
   return false;
@@ -43,6 +48,7 @@ void Portfolio::end(const Scene& scene, const Outcome& outcome) {
 }
 
 void Portfolio::forget() {
+  proof_ = {};
   const double most = std::ranges::min_element(members_, {}, [](const Member& member) {
                         return std::pair(member.retired, member.used);
                       })->used;

@@ -22,8 +22,10 @@ class Portfolio final : public Strategy {
     bool retired = false;
   };
 
-  // After a proof that `convinces` rejects, the other members go on.
-  Portfolio(std::string name, std::vector<Member> members, std::function<bool(const Proof&)> convinces);
+  // After a proof, the other members go on: for good unless `convinces` says yes, and otherwise for
+  // `cross_checks` executions.
+  Portfolio(std::string name, std::vector<Member> members, std::function<bool()> convinces,
+            std::uint64_t cross_checks);
 
   [[nodiscard]] std::string_view name() const override { return name_; }
   bool begin() override;
@@ -41,7 +43,9 @@ class Portfolio final : public Strategy {
  private:
   std::string name_;
   std::vector<Member> members_;
-  std::function<bool(const Proof&)> convinces_;
+  std::function<bool()> convinces_;
+  std::uint64_t cross_checks_;
+  std::uint64_t cross_checks_left_ = 0;
   Member* current_ = nullptr;
   Proof proof_;
 };

@@ -129,6 +129,18 @@ TEST(Races, ReleaseSequencesGoOnOnlyThroughUpdates) {
   EXPECT_EQ(failure_of([&] { relay(false); }), "data-race");
 }
 
+TEST(Races, AStaticsGuardOrdersOnlyItsInitialisation) {
+  const auto instance = []() -> int& {
+    static int count = racy_peek(0);
+    return count;
+  };
+  EXPECT_EQ(failure_of([&] { in_parallel([&] { racy_peek(instance()); }, [&] { racy_peek(instance()); }); }),
+            "none");
+  EXPECT_EQ(
+      failure_of([&] { in_parallel([&] { racy_increment(instance()); }, [&] { racy_peek(instance()); }); }),
+      "data-race");
+}
+
 TEST(Races, IncludeMemcpyAndMemset) {
   const auto overlap = [](std::size_t cleared) {
     char shared[200] = {};

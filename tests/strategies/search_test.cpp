@@ -83,7 +83,22 @@ TEST(Dfs, StatesThePreemptionBoundThatHidesABug) {
 TEST(Auto, VerifiesASmallProgramAndStops) {
   const Result result = explore({}, [] { count_in_turns(1, true); });
   EXPECT_EQ(result.verdict, Verdict::verified);
-  EXPECT_EQ(result.executions, 6);
+  EXPECT_LT(result.executions, 100);
+}
+
+TEST(Auto, DoesNotTrustTheReductionWithTheLibrarysOwnState) {
+  const Result result = explore({}, [] {
+    const auto draw = [] { return std::rand(); };  // NOLINT(*-msc*,*-mt-unsafe)
+    std::srand(1);                                 // NOLINT(*-msc*)
+    const int first = draw();
+    std::srand(1);  // NOLINT(*-msc*)
+    in_parallel(
+        [&] {
+          if (draw() != first) std::abort();
+        },
+        draw);
+  });
+  EXPECT_EQ(result.kind, "assertion");
 }
 
 // One condition variable and notify_one: it can deadlock exactly when 2 * capacity < producers + consumers.
