@@ -13,6 +13,9 @@ namespace {
 
 using Waiter = Descriptors::Waiter;
 
+// What the system calls behind one call cost, in steps.
+constexpr std::uint64_t kCallWork = 100;
+
 // Counts changes to descriptors, for a spinning thread to watch. Its address stands for all of them, and so
 // has to be the same in every execution.
 std::uint64_t changes = 0;
@@ -83,6 +86,7 @@ void DescriptorCall::record() {
 
 void DescriptorCall::resume() {
   execution_.outcome().used_kernel = true;
+  execution_.charge(kCallWork);
   execution_.touch(address_of(&changes), Access::write);
   if (table_.has_armed_timer() && table_.fire_timers(Clock(execution_).now())) {
     ++changes;

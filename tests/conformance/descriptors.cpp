@@ -128,7 +128,8 @@ CONFORMS(a_read_through_stdio_waits) {
   });
   FILE* stream = fdopen(ends.reader, "r");
   CHECK(fileno(stream) == ends.reader);
-  CHECK(std::fgetc(stream) == 'x' && std::fgetc(stream) == EOF && std::fclose(stream) == 0);
+  CHECK(std::fgetc(stream) == 'x');
+  CHECK(std::fgetc(stream) == EOF && std::fclose(stream) == 0);
 }
 
 CONFORMS(a_blocked_sigpipe_stays_pending) {

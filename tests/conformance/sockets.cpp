@@ -108,7 +108,8 @@ CONFORMS(tcp_connects_names_both_ends_and_echoes) {
   CHECK(setsockopt(client, IPPROTO_TCP, TCP_NODELAY, &on, size) == 0);
   CHECK(getsockopt(client, IPPROTO_TCP, TCP_NODELAY, &on, &size) == 0 && on == 1);
   put(client, 'a');
-  CHECK(get(client) == 'b' && get(client) == 0);
+  CHECK(get(client) == 'b');
+  CHECK(get(client) == 0);
   server.join();
   CHECK(peer == name_of(client));
   // The first write after the other end has closed still succeeds.
