@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "controller/caveats.hpp"
 #include "controller/state_search.hpp"
 #include "controller/strategies.hpp"
 #include "options/table.hpp"
@@ -93,7 +94,8 @@ class Search {
       result_.completed += report.completed;
       result_.steps += report.steps;
       caveats_->add(runner_.stage().outcome);
-    } while (!report.found && (refine(result_.rules, runner_.stage().outcome.wanted) || report.took_too_many));
+    } while (!report.found &&
+             (refine(result_.rules, runner_.stage().outcome.wanted) || report.took_too_many));
     result_.states = report.states;
     result_.found = report.found;
     if (report.trap && !execute(*std::make_unique<Replay>(*report.trap, true))) return false;
@@ -148,8 +150,10 @@ class Search {
     if (result_.needs_fork) return false;
     if (!refine(result_.rules, outcome.wanted)) return true;
     searcher_->forget();
-    return outcome.suspicions.empty() || plan_.rules.races != Races::report || ambushing_ ||
-           ambush(sample(strategy));
+    result_.needs_restart = is_shared_out(plan_.options);
+    if (ambushing_) return true;
+    const bool suspects = !outcome.suspicions.empty() && plan_.rules.races == Races::report;
+    return (!suspects || ambush(sample(strategy))) && !result_.needs_restart;
   }
 
   // Goes back over an execution that suspects races, once for each. Returns whether the search goes on.
@@ -182,45 +186,6 @@ class Search {
 
 }  // namespace
 
-void Caveats::add(const Outcome& outcome) {
-  all_.overran |= outcome.overran;
-  all_.folded |= outcome.folded;
-  all_.timed |= outcome.timed;
-  all_.weak |= outcome.weak;
-  all_.forgot_stores |= outcome.forgot_stores;
-  all_.opaque |= outcome.opaque;
-  all_.offered_spurious |= outcome.offered_spurious;
-  cut_ |= outcome.ending == Ending::cut;
-}
-
-bool Caveats::sees_everything(const Program& program) const {
-  return program.hooks && !all_.folded && !all_.opaque && !all_.forgot_stores && !cut_;
-}
-
-std::vector<std::string> Caveats::bounds(const Program& program, const Rules& rules) const {
-  std::vector<std::string> bounds;
-  if (!program.hooks) {
-    bounds.emplace_back("threads share data only under locks, since atomics were not visible");
-  } else if (all_.weak && rules.stale_reads != 0) {
-    bounds.push_back(fmt::format("memory model RC11, with at most {} stale reads", rules.stale_reads));
-  } else {
-    bounds.emplace_back(all_.weak ? "sequential consistency, although some atomics ask for less"
-                                  : "sequential consistency, which is all that these atomics allow");
-  }
-  if (program.hooks && rules.races == Races::ignore)
-    bounds.emplace_back("no data races, which were not looked for");
-  if (all_.opaque)
-    bounds.emplace_back("precompiled libraries were not interrupted between their own atomics");
-  if (all_.offered_spurious) bounds.push_back(fmt::format("at most {} spurious wakeups", rules.spurious));
-  if (all_.timed && rules.time_skip < ~std::uint64_t{0}) {
-    bounds.push_back(fmt::format("timeouts skip at most {:g} s", static_cast<double>(rules.time_skip) / 1e9));
-  }
-  if (all_.folded)
-    bounds.emplace_back("a loop that rereads unchanged memory was interrupted only in its first 8 rounds");
-  if (cut_) bounds.push_back(fmt::format("the first {} steps", rules.max_steps));
-  return bounds;
-}
-
 bool refine(Rules& rules, const Refinements& wanted) {
   Refinements& have = rules.refinements;
   bool changed = wanted.before_releases && !std::exchange(have.before_releases, true);
@@ -231,6 +196,8 @@ bool refine(Rules& rules, const Refinements& wanted) {
   }
   return changed;
 }
+
+bool is_shared_out(const Options& options) { return options.jobs > 1 && view_of(options.strategy) == "dfs"; }
 
 void search(const SearchPlan& plan, Channel& channel) {
   auto& result = *new SearchResult{plan.rules, plan.reset};

@@ -38,28 +38,19 @@ struct SearchResult {
   std::optional<Sample> last;   // one that passed, to check the reset with
   std::optional<std::uint64_t> diverged_at;
   bool needs_fork = false;
+  bool needs_restart =
+      false;  // workers that share a search must all have the refinements that this one learnt
   bool verified = false;
   std::vector<std::string> bounds;
   std::vector<std::string> notes;
   Observations observations;
 };
 
-// What any execution of a search has done that limits what a proof means.
-class Caveats {
- public:
-  void add(const Outcome& outcome);
-  [[nodiscard]] bool sees_everything(const Program& program) const;
-  [[nodiscard]] std::vector<std::string> bounds(const Program& program, const Rules& rules) const;
-  [[nodiscard]] bool is_weak() const { return all_.weak; }
-  [[nodiscard]] bool overran() const { return all_.overran; }
-
- private:
-  Outcome all_;
-  bool cut_ = false;
-};
-
 // Takes the refinements that an execution asked for. Returns whether any was new.
 bool refine(Rules& rules, const Refinements& wanted);
+
+// Whether the workers each have a part of one exhaustive search.
+bool is_shared_out(const Options& options);
 
 // Leaves a SearchResult in the channel.
 void search(const SearchPlan& plan, Channel& channel);

@@ -30,14 +30,14 @@ Kind& add(Members& members, double weight, Arguments... arguments) {
 
 // The reduced search finishes soonest, but stays near the end of its first execution for a long time. The
 // bounded one gets a little of the work, and all of it if the program turns out to be endless.
-std::unique_ptr<Strategy> make_dfs(const Options& options) {
+std::unique_ptr<Strategy> make_dfs(const Options& options, Share share) {
   if (options.preemptions != Options::kUnbounded || options.delays != Options::kUnbounded) {
-    return std::make_unique<BoundedDfs>(options.preemptions, options.delays);
+    return std::make_unique<BoundedDfs>(options.preemptions, options.delays, share);
   }
   Members members;
-  add<ReducedDfs>(members, 16);
+  add<ReducedDfs>(members, 16, share);
   members.back().head_start = 1e6;
-  add<BoundedDfs>(members, 1, BoundedDfs::kUnbounded, BoundedDfs::kUnbounded);
+  add<BoundedDfs>(members, 1, BoundedDfs::kUnbounded, BoundedDfs::kUnbounded, share);
   return std::make_unique<Portfolio>("dfs", std::move(members), [] { return true; }, 0);
 }
 
@@ -78,7 +78,7 @@ std::unique_ptr<Strategy> make_strategy(const Options& options, std::uint64_t wo
   if (name == "pos") return std::make_unique<Pos>(seed);
   if (name == "surw") return std::make_unique<Surw>(seed);
   if (name == "guided") return std::make_unique<Guided>(seed);
-  if (name == "dfs" || name == "states") return make_dfs(options);
+  if (name == "dfs" || name == "states") return make_dfs(options, {worker, options.jobs});
   return make_auto(seed, worker == 0, std::move(sees_everything));
 }
 

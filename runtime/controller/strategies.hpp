@@ -10,7 +10,7 @@
 namespace plait {
 
 // `auto` stops at a proof only while `sees_everything` says that Plait saw all that the threads did.
-// Workers after the first leave exhaustive searches to it.
+// Under `auto`, workers after the first leave exhaustive searches to it.
 std::unique_ptr<Strategy> make_strategy(const Options& options, std::uint64_t worker,
                                         std::function<bool()> sees_everything);
 

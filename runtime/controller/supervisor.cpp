@@ -44,7 +44,15 @@ SearchResult result_of(const Worker& worker) {
   return result;
 }
 
-void merge(SearchResult& total, SearchResult other) {
+void merge(SearchResult& total, SearchResult other, bool shared_out) {
+  if (shared_out) {
+    total.verified &= other.verified;
+    total.needs_restart |= other.needs_restart;
+    refine(total.rules, other.rules.refinements);
+    std::ranges::copy_if(other.bounds, std::back_inserter(total.bounds), [&](const std::string& bound) {
+      return std::ranges::count(total.bounds, bound) == 0;
+    });
+  }
   total.executions += other.executions;
   total.completed += other.completed;
   total.steps += other.steps;
@@ -56,18 +64,16 @@ void merge(SearchResult& total, SearchResult other) {
   }
 }
 
-bool settles_it(const Worker& worker) {
+bool settles_it(const Worker& worker, bool shared_out) {
   if (!worker.has_ended()) return false;
   const auto* result = static_cast<const SearchResult*>(worker.channel().result);
-  return !worker.channel().done || result == nullptr || result->found || result->verified ||
-         result->needs_fork;
+  return !worker.channel().done || result == nullptr || result->found || (result->verified && !shared_out) ||
+         result->needs_fork || result->needs_restart;
 }
 
 std::vector<std::unique_ptr<Worker>> start_workers(SearchPlan plan) {
-  const std::string_view strategy = view_of(plan.options.strategy);
   const std::uint64_t executions = plan.options.executions;
-  std::uint64_t jobs = strategy == "dfs" || strategy == "states" ? 1 : plan.options.jobs;
-  if (executions != 0) jobs = std::min(jobs, executions);
+  const std::uint64_t jobs = plan.options.jobs;
   std::vector<std::unique_ptr<Worker>> workers;
   for (plan.worker = 0; plan.worker < jobs; ++plan.worker) {
     plan.options.executions = (executions / jobs) + (plan.worker < executions % jobs ? 1 : 0);
@@ -82,11 +88,14 @@ std::vector<std::unique_ptr<Worker>> start_workers(SearchPlan plan) {
 bool was_interrupted() { return interrupted != 0; }
 
 SearchResult supervise(SearchPlan plan, const std::string& subject) {
-  const Options& options = plan.options;
+  Options& options = plan.options;
+  if (view_of(options.strategy) == "states") options.jobs = 1;
+  if (options.executions != 0) options.jobs = std::min(options.jobs, options.executions);
+  const bool shared_out = is_shared_out(options);
   const bool is_default =
       options.executions == 0 && options.time == 0 && view_of(options.strategy) != "states";
   const double limit = is_default ? kLongestDefaultSearch : options.time;
-  const std::vector<std::unique_ptr<Worker>> workers = start_workers(plan);
+  std::vector<std::unique_ptr<Worker>> workers = start_workers(plan);
   const InterruptGuard guard;
   Progress progress(subject, options);
   bool out_of_time = false;
@@ -95,14 +104,18 @@ SearchResult supervise(SearchPlan plan, const std::string& subject) {
     out_of_time |= limit != 0 && progress.seconds() >= limit && !workers[0]->has_ended();
     const bool late = limit != 0 && progress.seconds() >= limit;
     if (late || was_interrupted() ||
-        std::ranges::any_of(workers, [](const auto& worker) { return settles_it(*worker); })) {
+        std::ranges::any_of(workers, [&](const auto& worker) { return settles_it(*worker, shared_out); })) {
       for (const auto& worker : workers) worker->channel().journal.request_stop();
     }
   });
   SearchResult total = result_of(*workers[0]);
-  for (std::size_t i = 1; i < workers.size(); ++i) merge(total, result_of(*workers[i]));
-  if (total.needs_fork && !total.found) {
-    plan.reset = Reset::fork;
+  for (std::size_t i = 1; i < workers.size(); ++i) merge(total, result_of(*workers[i]), shared_out);
+  const bool has_time = options.time == 0 || progress.seconds() < options.time;
+  if ((total.needs_fork || total.needs_restart) && !total.found && has_time && !was_interrupted()) {
+    if (total.needs_fork) plan.reset = Reset::fork;
+    if (options.time != 0) options.time = std::max(options.time - progress.seconds(), 1e-3);
+    plan.rules.refinements = total.rules.refinements;
+    workers.clear();
     return supervise(plan, subject);
   }
   if (was_interrupted()) total.notes.emplace_back("The search was interrupted.");

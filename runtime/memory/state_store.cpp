@@ -36,14 +36,13 @@ std::uint32_t StateStore::intern(const void* bytes) {
 }
 
 void StateStore::adopt(Snapshot::Page page, std::uintptr_t first_hashed) {
-  auto copy = std::make_unique<std::byte[]>(kPageSize);
-  if (page.pristine != nullptr) std::memcpy(copy.get(), page.pristine, kPageSize);
+  std::byte* copy = copies_.emplace_back().bytes;
+  if (page.pristine != nullptr) std::memcpy(copy, page.pristine, kPageSize);
   Block list;
   for (std::size_t i = 0; i < kBlocksPerPage; ++i) list[i] = intern(&copy[i * kBlockSize]);
   const std::uint32_t pristine = intern(list.data());
   const std::size_t skipped = first_hashed - std::min(first_hashed, address_of(page.address));
-  pages_.push_back(
-      {page.address, round_up(skipped, kBlockSize) / kBlockSize, pristine, pristine, std::move(copy)});
+  pages_.push_back({page.address, round_up(skipped, kBlockSize) / kBlockSize, pristine, pristine, copy});
 }
 
 // Stacks and the runtime's own memory are saved like the rest, but hashed by those who know what in them is
@@ -62,17 +61,28 @@ void StateStore::adopt_new_pages(std::uint32_t slots_used) {
   }
 }
 
+// For so few bytes this is quicker than a call of memcmp.
+bool StateStore::is_same_block(const std::byte* one, const std::byte* other) {
+  using Lanes [[gnu::vector_size(16), gnu::aligned(1), gnu::may_alias]] = std::uint64_t;
+  Lanes difference{};
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < kBlockSize; i += sizeof difference) {
+    difference |= *reinterpret_cast<const Lanes*>(one + i) ^ *reinterpret_cast<const Lanes*>(other + i);
+  }
+  return (difference[0] | difference[1]) == 0;
+}
+
 std::uint64_t StateStore::compare(std::uint32_t slots_used) {
   adopt_new_pages(slots_used);
   changes_.clear();
   std::uint64_t difference = 0;
   for (std::uint32_t number = 0; number < pages_.size(); ++number) {
     const Page& page = pages_[number];
-    if (std::memcmp(page.address, page.copy.get(), kPageSize) == 0) continue;
+    if (std::memcmp(page.address, page.copy, kPageSize) == 0) continue;
     for (std::uint32_t block = 0; block < kBlocksPerPage; ++block) {
       const std::byte* now = page.address + (block * kBlockSize);
       const std::byte* before = &page.copy[block * kBlockSize];
-      if (std::memcmp(now, before, kBlockSize) == 0) continue;
+      if (is_same_block(now, before)) continue;
       changes_.push_back({number, block});
       if (block < page.first_hashed) continue;
       difference +=

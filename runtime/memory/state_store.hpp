@@ -57,12 +57,16 @@ class StateStore {
   static constexpr std::size_t kBlocksPerPage = kPageSize / kBlockSize;
   static_assert(kBlocksPerPage == std::tuple_size_v<Block>);
 
+  struct alignas(64) Copy {
+    std::byte bytes[kPageSize];
+  };
+
   struct Page {
     std::byte* address;
     std::size_t first_hashed;  // block
     std::uint32_t pristine;
     std::uint32_t checked_out;
-    std::unique_ptr<std::byte[]> copy;  // as checked out
+    std::byte* copy;  // as checked out
   };
 
   struct Change {
@@ -72,6 +76,7 @@ class StateStore {
 
   void adopt_new_pages(std::uint32_t slots_used);
   void adopt(Snapshot::Page page, std::uintptr_t first_hashed);
+  static bool is_same_block(const std::byte* one, const std::byte* other);
   std::uint32_t intern(const void* bytes);
 
   Snapshot& snapshot_;
@@ -79,6 +84,7 @@ class StateStore {
   std::deque<Block> blocks_;
   HashIndex index_;
   std::vector<Page> pages_;
+  std::deque<Copy> copies_;
   std::size_t process_pages_ = 0;
   std::vector<std::size_t> slot_pages_;
   std::uintptr_t scratch_end_ = layout::kScratch.begin;

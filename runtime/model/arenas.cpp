@@ -124,8 +124,11 @@ void Arenas::mark(Range range, bool freed) {
 void Arenas::fail(FailureKind kind, const char* message, std::uintptr_t address) const {
   if (Recorder* recorder = execution_.recorder()) {
     const Object* object = execution_.objects().find(address);
-    recorder->trace().failing_object =
-        recorder->index_of(execution_, address, object != nullptr ? object->kind : ObjectKind::memory);
+    // A free is about the whole block, and not about whatever lies at its start.
+    if (kind == FailureKind::use_after_free) {
+      recorder->trace().failing_object =
+          recorder->index_of(execution_, address, object != nullptr ? object->kind : ObjectKind::memory);
+    }
     recorder->show_block(address);
   }
   execution_.fail(kind, message);

@@ -5,8 +5,8 @@
 
 namespace plait {
 
-BoundedDfs::BoundedDfs(std::uint64_t preemptions, std::uint64_t delays)
-    : most_preemptions_(preemptions), most_delays_(delays) {}
+BoundedDfs::BoundedDfs(std::uint64_t preemptions, std::uint64_t delays, Share share)
+    : most_preemptions_(preemptions), most_delays_(delays), share_(share) {}
 
 // The level is a number of preemptions if those are bounded, and otherwise of delays.
 std::uint64_t BoundedDfs::last_level() const {
@@ -35,6 +35,7 @@ bool BoundedDfs::begin() {
   }
   started_ = true;
   depth_ = preemptions_ = delays_ = 0;
+  departed_ = false;
   natural_.begin();
   return true;
 }
@@ -44,10 +45,12 @@ std::uint32_t BoundedDfs::answer(const Scene& scene, std::uint32_t count, std::u
     const std::uint32_t allowed =
         depth_ >= stretch() ? 1
                             : static_cast<std::uint32_t>(std::min<std::uint64_t>(count - 1, affordable)) + 1;
-    pruned_ |= allowed < count;
-    path_.push_back({0, allowed, scene.checksum});
+    const bool is_mine = departed_ || share_.owns(depth_);
+    pruned_ |= is_mine && allowed < count;
+    path_.push_back({0, is_mine ? allowed : 1, scene.checksum});
   }
   const Node& node = path_[depth_++];
+  departed_ |= node.taken != 0;
   if (node.checksum == scene.checksum && node.taken < count) return node.taken;
   diverged_at_ = scene.steps;
   return kAbandon;
@@ -86,7 +89,8 @@ void BoundedDfs::forget() {
 }
 
 Proof BoundedDfs::proof() const {
-  Proof proof{finished_};
+  // Beside a reduced search that is shared out along other lines, its own share proves nothing.
+  Proof proof{finished_ && (share_.is_all() || last_level() != kUnbounded)};
   if (pruned_ && most_preemptions_ != kUnbounded)
     proof.bounds.push_back("preemptions: at most " + std::to_string(most_preemptions_));
   if (pruned_ && most_delays_ != kUnbounded)

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "strategies/natural.hpp"
+#include "strategies/share.hpp"
 #include "strategies/strategy.hpp"
 
 namespace plait {
@@ -17,7 +18,7 @@ class BoundedDfs final : public Strategy {
   static constexpr std::uint64_t kUnbounded = ~std::uint64_t{0};
 
   // With neither bound it deepens delays for ever, and with them the stretch in which they may fall.
-  BoundedDfs(std::uint64_t preemptions, std::uint64_t delays);
+  BoundedDfs(std::uint64_t preemptions, std::uint64_t delays, Share share = {});
 
   [[nodiscard]] std::string_view name() const override { return "dfs"; }
   bool begin() override;
@@ -45,6 +46,8 @@ class BoundedDfs final : public Strategy {
 
   std::uint64_t most_preemptions_;
   std::uint64_t most_delays_;
+  Share share_;  // by the decision at which a schedule first departs
+  bool departed_ = false;
   std::uint64_t level_ = 0;
   bool pruned_ = false;  // this level has left something out
   bool started_ = false;

@@ -8,11 +8,20 @@ namespace {
 // An execution with more steps than this, or more steps times threads, is past any hope of exhausting.
 constexpr std::size_t kMostSteps = 50'000;
 constexpr std::size_t kMostClockEntries = 1 << 21;
+constexpr double kPiecesPerWorker = 100;
+
+// A step that uses no object commutes with all others, so nothing need be tried in its place.
+bool is_private(const std::vector<Touch>& footprint) {
+  return std::ranges::all_of(footprint, [](const Touch& touch) {
+    return touch.access == Access::wake || touch.access == Access::await ||
+           touch.access == Access::quiescence;
+  });
+}
 
 }  // namespace
 
 void ReducedDfs::forget() {
-  size_ = 0;
+  size_ = next_piece_ = 0;
   finished_ = gave_up_ = false;
 }
 
@@ -21,7 +30,7 @@ bool ReducedDfs::begin() {
   if (size_ == 0) {
     // The first step belongs to the first thread, and no pick comes before it.
     nodes_.resize(std::max<std::size_t>(nodes_.size(), 1));
-    nodes_[0] = {0, {{ThreadId::first, Status::taken}}};
+    nodes_[0] = {0, share_.is_all() ? 0.0 : 1.0, {{ThreadId::first, Status::taken}}};
     size_ = 1;
   } else if (!backtrack()) {
     finished_ = true;
@@ -52,6 +61,10 @@ bool ReducedDfs::backtrack() {
   return false;
 }
 
+void ReducedDfs::want_all(Node& node) {
+  for (Option& option : node.options) option.status = std::max(option.status, Status::wanted);
+}
+
 void ReducedDfs::take(Node& node, std::size_t option) const {
   node.current = option;
   const auto begin = static_cast<std::uint32_t>(node.footprints.size());
@@ -71,6 +84,7 @@ void ReducedDfs::close_step() {
       node.footprints.push_back(touch);
   }
   option.end = static_cast<std::uint32_t>(node.footprints.size());
+  if (node.pieces != 0 && !is_private(node.footprint)) want_all(node);
 }
 
 // Returns false if every runnable thread sleeps: all that could follow has been seen in another order.
@@ -95,8 +109,33 @@ bool ReducedDfs::open_node(const Scene& scene) {
   const auto awake = std::ranges::find_if(
       node.options, [](const Option& option) { return option.status != Status::asleep; });
   if (awake == node.options.end()) return false;
-  take(node, awake - node.options.begin());
+  node.current = awake - node.options.begin();
+  if (!share_out(scene, parent, node)) return false;
+  take(node, node.current);
   ++size_;
+  return true;
+}
+
+// Returns false for a node that begins another worker's piece.
+bool ReducedDfs::share_out(const Scene& scene, const Node& parent, Node& node) {
+  node.pieces =
+      parent.pieces * static_cast<double>(std::ranges::count_if(parent.options, [&](const Option& option) {
+        return option.status != Status::unneeded &&
+               (option.status != Status::asleep || &nodes_[option.node] == &parent);
+      }));
+  for (const Answer& answer : parent.answers) node.pieces *= answer.count;
+  if (node.pieces >= kPiecesPerWorker * static_cast<double>(share_.workers)) {
+    node.pieces = 0;
+    return share_.owns(next_piece_++);
+  }
+  // In the top, a step that is likely to be private goes first.
+  for (std::size_t i = 0; i < node.options.size() && node.pieces != 0; ++i) {
+    const Op op = scene.pending(node.options[i].thread).op;
+    if (node.options[i].status == Status::asleep || (op != Op::start && op != Op::spawn && op != Op::join))
+      continue;
+    node.current = i;
+    break;
+  }
   return true;
 }
 
@@ -117,9 +156,7 @@ ThreadId ReducedDfs::pick(const Scene& scene) {
     diverged_at_ = scene.steps;
     return ThreadId::none;
   }
-  if (scene.pending(chosen).op == Op::exit) {
-    for (Option& option : node.options) option.status = std::max(option.status, Status::wanted);
-  }
+  if (scene.pending(chosen).op == Op::exit) want_all(node);
   return chosen;
 }
 
@@ -140,6 +177,7 @@ void ReducedDfs::touch(std::uintptr_t object, Access access) {
 }
 
 void ReducedDfs::reverse(StepOrder::Step earlier) {
+  if (nodes_[earlier - 1].pieces != 0) return;
   std::vector<Option>& options = nodes_[earlier - 1].options;
   Option* starter = nullptr;
   for (const ThreadId id : order_.starters(earlier)) {
@@ -148,8 +186,10 @@ void ReducedDfs::reverse(StepOrder::Step earlier) {
     if (option->status != Status::unneeded) return;
     starter = &*option;
   }
-  for (Option& option : options) {
-    if (starter == nullptr || starter == &option) option.status = std::max(option.status, Status::wanted);
+  if (starter != nullptr) {
+    starter->status = Status::wanted;
+  } else {
+    want_all(nodes_[earlier - 1]);
   }
 }
 

@@ -5,12 +5,16 @@
 // it (see StepOrder); and a notification can take a timeout away, as an exit takes every step, so wherever a
 // timeout or an exit is possible, both it and the others are tried. A step may hold decisions of its own,
 // such as which waiter wakes, and all their answers are tried before the thread goes to sleep.
+//
+// To share the search out, every worker goes through the same top of the tree, where all options are taken so
+// that no race has anything to add, and follows only its own branches below it.
 #pragma once
 
 #include <vector>
 
 #include "strategies/fair.hpp"
 #include "strategies/natural.hpp"
+#include "strategies/share.hpp"
 #include "strategies/step_order.hpp"
 #include "strategies/strategy.hpp"
 
@@ -18,6 +22,8 @@ namespace plait {
 
 class ReducedDfs final : public Strategy {
  public:
+  explicit ReducedDfs(Share share = {}) : share_(share) {}
+
   [[nodiscard]] std::string_view name() const override { return "dfs"; }
   [[nodiscard]] bool watches() const override { return true; }
   bool begin() override;
@@ -49,6 +55,7 @@ class ReducedDfs final : public Strategy {
 
   struct Node {
     std::uint64_t checksum = 0;
+    double pieces = 0;  // in the top of the tree: how many there are if the rest is like the way here
     std::vector<Option> options;
     std::size_t current = 0;
     std::vector<Answer> answers;
@@ -58,10 +65,14 @@ class ReducedDfs final : public Strategy {
 
   bool backtrack();
   bool open_node(const Scene& scene);
+  bool share_out(const Scene& scene, const Node& parent, Node& node);
   void take(Node& node, std::size_t option) const;
+  static void want_all(Node& node);
   void close_step();
   void reverse(StepOrder::Step earlier);
 
+  Share share_;
+  std::uint64_t next_piece_ = 0;
   std::vector<Node> nodes_;  // the first `size_` are the path; the rest are kept for their memory
   std::size_t size_ = 0;
   std::size_t depth_ = 0;      // the node whose step is running

@@ -9,18 +9,19 @@ extern "C" {
 void plait_scrubber();
 }
 
-// Keeps rax and rdx, which hold the result.
+// Clears a kilobyte, and the scratch registers but for rax and rdx, which hold the result.
 asm(R"(
   .pushsection .text
   .hidden plait_scrubber
   .globl plait_scrubber
 plait_scrubber:
-  mov %rax, %rsi
-  lea -2048(%rsp), %rdi
-  mov $256, %ecx
-  xor %eax, %eax
-  rep stosq
-  mov %rsi, %rax
+  pxor %xmm15, %xmm15
+  .set offset, 0
+  .rept 64
+  .set offset, offset - 16
+  movups %xmm15, offset(%rsp)
+  .endr
+  xor %ecx, %ecx
   xor %esi, %esi
   xor %edi, %edi
   xor %r8d, %r8d

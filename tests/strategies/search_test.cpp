@@ -27,8 +27,9 @@ TEST(Exhaustive, ReducedDfsAndStatesReachTheOutcomesOfPlainEnumeration) {
     if (expected.verdict == Verdict::passed) continue;
     ASSERT_NE(expected.verdict, Verdict::error) << expected.report;
     ++compared;
-    for (const char* strategy : {"dfs", "states"}) {
+    for (const auto& [strategy, jobs] : {std::pair("dfs", 1), std::pair("dfs", 3), std::pair("states", 1)}) {
       Options options = common;
+      options.jobs = jobs;
       options.strategy = strategy;
       const Result result = explore(options, program);
       ASSERT_EQ(result.verdict, expected.verdict)
@@ -58,6 +59,22 @@ TEST(Dfs, RunsEachOrderOfCriticalSectionsOnce) {
   const Result separate = explore({.strategy = "dfs"}, [] { count_in_turns(3, false); });
   EXPECT_EQ(separate.verdict, Verdict::verified);
   EXPECT_EQ(separate.executions, 1);
+}
+
+TEST(Dfs, JobsShareTheSearchOut) {
+  const Result reduced = explore({.strategy = "dfs", .jobs = 2}, [] { count_in_turns(4, true); });
+  EXPECT_EQ(reduced.verdict, Verdict::verified);
+  EXPECT_GE(reduced.completed, 34650);  // 12! / (4! 4! 4!)
+  EXPECT_LE(reduced.completed, 34650 * 5 / 4);
+  const auto order = [] {
+    std::atomic<int> digits = 0;
+    const auto append = [&](int digit) { return [&, digit] { digits = (digits * 4) + digit; }; };
+    in_parallel(append(1), append(2), append(3));
+    observe("digits", digits.load());
+  };
+  const Result bounded = explore({.strategy = "dfs", .preemptions = 1, .jobs = 2}, order);
+  EXPECT_EQ(bounded.verdict, Verdict::verified);
+  EXPECT_EQ(outcomes_of(bounded), outcomes_of(explore({.strategy = "dfs", .preemptions = 1}, order)));
 }
 
 TEST(Dfs, SaysVerifiedOnlyWhenItHasFinished) {

@@ -1,0 +1,50 @@
+#include "controller/caveats.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace plait {
+
+void Caveats::add(const Outcome& outcome) {
+  all_.overran |= outcome.overran;
+  all_.folded |= outcome.folded;
+  all_.timed |= outcome.timed;
+  all_.weak |= outcome.weak;
+  all_.forgot_stores |= outcome.forgot_stores;
+  all_.opaque |= outcome.opaque;
+  all_.offered_spurious |= outcome.offered_spurious;
+  cut_ |= outcome.ending == Ending::cut;
+}
+
+bool Caveats::sees_everything(const Program& program) const {
+  return program.hooks && !all_.folded && !all_.opaque && !all_.forgot_stores && !cut_;
+}
+
+std::vector<std::string> Caveats::bounds(const Program& program, const Rules& rules) const {
+  std::vector<std::string> bounds;
+  if (!program.hooks) {
+    bounds.emplace_back("threads share data only under locks, since atomics were not visible");
+  } else if (all_.weak && rules.stale_reads != 0) {
+    bounds.push_back(fmt::format("memory model RC11, with at most {} stale reads", rules.stale_reads));
+  } else {
+    bounds.emplace_back(all_.weak ? "sequential consistency, although some atomics ask for less"
+                                  : "sequential consistency, which is all that these atomics allow");
+  }
+  if (program.hooks && rules.races == Races::ignore)
+    bounds.emplace_back("no data races, which were not looked for");
+  if (std::ranges::any_of(rules.refinements.accesses, &Site::benign))
+    bounds.emplace_back("some data races were suppressed");
+  if (all_.opaque)
+    bounds.emplace_back("precompiled libraries were not interrupted between their own atomics");
+  if (all_.offered_spurious) bounds.push_back(fmt::format("at most {} spurious wakeups", rules.spurious));
+  if (all_.timed && rules.time_skip < ~std::uint64_t{0}) {
+    bounds.push_back(fmt::format("timeouts skip at most {:g} s", static_cast<double>(rules.time_skip) / 1e9));
+  }
+  if (all_.folded)
+    bounds.emplace_back("a loop that rereads unchanged memory was interrupted only in its first 8 rounds");
+  if (cut_) bounds.push_back(fmt::format("the first {} steps", rules.max_steps));
+  return bounds;
+}
+
+}  // namespace plait
