@@ -1,0 +1,15 @@
+// Looks for an order of a history's calls in which a sequential model gives the same answers.
+//
+// This is Wing and Gong's search. Models cannot be copied or compared, so going back means starting the
+// model again. A call that never ended has had no effect, and the model must block it in the final state.
+#pragma once
+
+#include <plait/detail/history.hpp>
+
+namespace plait {
+
+// Adds the number of calls that it made on the model to `work`.
+bool is_linearizable(const detail::CallHistory& history, const detail::SequentialModel& model,
+                     std::uint64_t& work);
+
+}  // namespace plait
