@@ -19,6 +19,8 @@ constexpr std::uint64_t kMostSearchWork = 4'000'000;
 constexpr std::uint64_t kStepsPerLuck = 16;
 // While shrinking a livelock, a schedule counts as one after twenty times this many steps.
 constexpr std::uint64_t kLivelockBound = 2000;
+// Confirming a livelock takes long, and is not worth it for a token that is short already.
+constexpr std::size_t kFewDecisions = 100;
 // Executions that compute for long are not covered by the work.
 constexpr std::chrono::seconds kLongest{10};
 
@@ -162,6 +164,7 @@ class Shrinker {
   // The fair schedule that follows the decisions does the rest, so few of them are needed.
   void shorten_livelock() {
     const std::vector<Decision> all = best_.schedule.decisions;
+    if (all.size() <= kFewDecisions) return;
     Rules& rules = runner_.stage().rules;
     for (std::size_t length = 0; length < all.size() && has_effort(); length = (2 * length) + 1) {
       const std::span prefix(all.data(), length);

@@ -8,12 +8,8 @@ namespace plait {
 namespace {
 
 constexpr std::size_t kMostSuspicions = 8;
-
-unsigned bytes_of(std::uintptr_t word, Range range) {
-  const std::uintptr_t first = std::max(word, range.begin) - word;
-  const std::uintptr_t end = std::min(word + Shadow::kWord, range.end) - word;
-  return (1U << end) - (1U << first);
-}
+constexpr std::size_t kSmallestSweep = 2048;
+constexpr std::size_t kMostSweeps = 64;
 
 std::uint32_t low_half(std::uintptr_t pc) { return static_cast<std::uint32_t>(pc); }
 
@@ -46,10 +42,16 @@ const RaceDetector::Point* RaceDetector::point_at(std::uint32_t site) const {
 
 void RaceDetector::check_range(Thread& thread, Range range, std::uint8_t kind) {
   if (Recorder* recorder = execution_.recorder()) recorder->accessed(execution_);
-  execution_.charge(range.size() / 32);
+  if (range.size() >= kSmallestSweep && shadow_.sweeps().size() < kMostSweeps) {
+    execution_.charge(range.size() / 256);
+    sweep(range, kind);
+    shadow_.sweeps().push_back({range, use_of(thread, 0xff, kind)});
+    return;
+  }
+  execution_.charge(range.size() / 8);
   for (std::uintptr_t word = round_down(range.begin, Shadow::kWord); word < range.end;
        word += Shadow::kWord) {
-    note(thread, word, shadow_[word], use_of(thread, bytes_of(word, range), kind));
+    note(thread, word, shadow_[word], use_of(thread, Shadow::bytes_of(word, range), kind));
   }
 }
 
@@ -64,17 +66,28 @@ bool RaceDetector::was_written_plainly(std::uintptr_t address) {
   return latest.second;
 }
 
-void RaceDetector::free(Range range) {
-  Thread& thread = execution_.self();
-  if (thread.ignoring != 0) return;
+// Checks a use of the whole range against the words that are in use, and against earlier sweeps.
+void RaceDetector::sweep(Range range, std::uint8_t kind) {
+  const Thread& thread = execution_.self();
   shadow_.for_each_in(range, [&](std::uintptr_t word, Shadow::Cell& cell) {
-    if (!cell.uses().empty())
-      note(thread, word, cell, use_of(thread, bytes_of(word, range), Use::kWrite | Use::kFree));
+    note(thread, word, cell, use_of(thread, Shadow::bytes_of(word, range), kind));
   });
+  const Use use = use_of(thread, 0xff, kind);
+  std::erase_if(shadow_.sweeps(), [&](const Shadow::Sweep& earlier) {
+    if (!earlier.range.overlaps(range)) return false;
+    const bool ordered = earlier.use.epoch <= thread.clock[ThreadId{earlier.use.thread}];
+    if (!ordered && earlier.use.conflicts_with(use)) suspect(std::max(range.begin, earlier.range.begin), earlier.use, use);
+    return ordered && use.covers(earlier.use) && range.begin <= earlier.range.begin && earlier.range.end <= range.end;
+  });
+}
+
+void RaceDetector::free(Range range) {
+  if (execution_.self().ignoring == 0) sweep(range, Use::kWrite | Use::kFree);
 }
 
 void RaceDetector::forget(Range range) {
   shadow_.for_each_in(range, [](std::uintptr_t /*word*/, Shadow::Cell& cell) { cell.clear(); });
+  std::erase_if(shadow_.sweeps(), [&](const Shadow::Sweep& earlier) { return earlier.range.overlaps(range); });
   std::erase_if(excused_, [&](Range excused) { return excused.overlaps(range); });
 }
 
@@ -96,7 +109,8 @@ void RaceDetector::pause_if_suspect(Thread& thread, std::uintptr_t address, std:
   const Access access = writes ? Access::write : Access::read;
   if (execution_.is_watched()) {
     execution_.touch(address, access);
-    for (std::uintptr_t word = round_down(address, Shadow::kWord); word < address + size;
+    if (size >= kSmallestSweep) execution_.touch(0, Access::everything);
+    for (std::uintptr_t word = round_down(address, Shadow::kWord); word < address + size && size < kSmallestSweep;
          word += Shadow::kWord) {
       execution_.touch(word, access);
     }

@@ -106,6 +106,7 @@ class RaceDetector {
   }
 
   void check_range(Thread& thread, Range range, std::uint8_t kind);
+  void sweep(Range range, std::uint8_t kind);
   void pause_if_suspect(Thread& thread, std::uintptr_t address, std::size_t size, std::uint8_t kind);
   void suspect(std::uintptr_t word, const Use& earlier, const Use& use);
   [[nodiscard]] const Point* point_at(std::uint32_t site) const;

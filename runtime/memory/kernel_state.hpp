@@ -20,6 +20,10 @@ class KernelState {
   // Returns whether there were new mappings to drop.
   bool restore();
 
+  [[nodiscard]] bool is_own(int descriptor) const {
+    return descriptor >= kFirstOwnDescriptor && descriptor <= last_own_descriptor_;
+  }
+
   // Call before the program changes the action.
   void remember_action(int signal);
   // Whether any of the range was mapped before the first execution, or is Plait's.

@@ -68,8 +68,20 @@ PLAIT_SHIM(int, timerfd_gettime, int number, itimerspec* setting) {
 
 PLAIT_SHIM(int, close, int number) {
   PLAIT_ENTER_OR_FORWARD(close, number);
+  // Daemons close every descriptor that they might have.
+  if (execution.stage().kernel.is_own(number)) return fail_with(EBADF);
   return DescriptorCall(execution, "close").close(number);
 }
+
+PLAIT_SHIM(int, close_range, unsigned first, unsigned last, int flags) {
+  if (running == nullptr || flags != 0 || first > last) return PLAIT_REAL(close_range)(first, last, flags);
+  for (unsigned number = first; number <= std::min<unsigned>(last, kFirstOwnDescriptor - 1); ++number) {
+    if (fcntl(static_cast<int>(number), F_GETFD) >= 0) plait_shim_close(static_cast<int>(number));
+  }
+  return 0;
+}
+
+PLAIT_SHIM(void, closefrom, int first) { plait_shim_close_range(std::max(first, 0), ~0U, 0); }
 
 PLAIT_SHIM(int, dup, int from) {
   PLAIT_ENTER_OR_FORWARD(dup, from);

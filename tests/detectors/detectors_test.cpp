@@ -152,6 +152,18 @@ TEST(Races, IncludeMemcpyAndMemset) {
   EXPECT_EQ(failure_of([&] { overlap(100); }), "none");
 }
 
+TEST(Races, IncludeLargeFills) {
+  constexpr std::size_t kHalf = 1 << 16;
+  const auto fill_beside = [](std::size_t start, std::size_t size) {
+    std::vector<char> bytes(2 * kHalf);
+    in_parallel([&] { std::memset(bytes.data(), 1, kHalf); }, [&] { std::memset(&bytes[start], 2, size); });
+  };
+  for (const std::size_t size : {std::size_t{1}, kHalf}) {
+    EXPECT_EQ(failure_of([&] { fill_beside(kHalf - 1, size); }), "data-race");
+    EXPECT_EQ(failure_of([&] { fill_beside(kHalf, size); }), "none");
+  }
+}
+
 TEST(Races, IncludeAVirtualCallDuringDestruction) {
   struct Base {
     virtual ~Base() { caller.join(); }
