@@ -24,12 +24,14 @@ class Runner {
  public:
   Runner(const Program& program, const Rules& rules, Channel& channel, Reset reset);
 
-  // The strategy has begun. An outcome that is `irreversible` spoils the fast reset for good.
+  // The strategy has begun. After an error, or an outcome that is `irreversible`, the fast reset is spoilt.
   const Outcome& run(Strategy& strategy);
 
   [[nodiscard]] Stage& stage() { return stage_; }
   [[nodiscard]] Snapshot* snapshot() const { return snapshot_.get(); }
-  [[nodiscard]] bool is_spoilt() const { return snapshot_ != nullptr && stage_.outcome.irreversible; }
+  [[nodiscard]] bool is_spoilt() const {
+    return snapshot_ != nullptr && (stage_.outcome.irreversible || stage_.outcome.ending == Ending::error);
+  }
 
  private:
   void execute(Strategy& strategy);

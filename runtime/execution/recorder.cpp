@@ -121,14 +121,15 @@ void Recorder::name(std::uintptr_t address, std::size_t size, std::string name) 
 }
 
 void Recorder::allocated(const Thread& thread, std::uintptr_t block, std::size_t size) {
-  const StackIndex stack = ++allocations_ <= kMostEarlyStacks || has_event_ ? capture_stack() : 0;
+  if (++allocations_ > kMostEarlyStacks && (!has_event_ || ++late_allocations_ > kMostEarlyStacks)) return;
+  const StackIndex stack = capture_stack();
   blocks_[block] = {{block, size, thread.number, stack}, {}};
   objects_.erase(objects_.lower_bound(block), objects_.lower_bound(block + size));
 }
 
 void Recorder::freed(const Thread& thread, std::uintptr_t block) {
-  const StackIndex stack = allocations_ <= kMostEarlyStacks || has_event_ ? capture_stack() : 0;
-  if (Block* found = block_around(block)) found->freed = {"freed", thread.number, stack};
+  Block* found = block_around(block);
+  if (found != nullptr && !found->freed) found->freed = {"freed", thread.number, capture_stack()};
 }
 
 void Recorder::show_block(std::uintptr_t address) {

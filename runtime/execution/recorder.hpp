@@ -32,6 +32,8 @@ class Recorder {
 
   // Keeps the stack of a plain access, in case a later one races with it.
   void accessed(Execution& execution);
+  // Not in an execution so long that it would take minutes.
+  [[nodiscard]] bool keeps_accesses() const { return first_step_ < 1'000'000; }
   [[nodiscard]] std::optional<Evidence> access_at(std::uint32_t step, std::uint32_t site) const;
 
   // A load that read another thread's store without synchronising with it.
@@ -71,6 +73,7 @@ class Recorder {
   std::map<std::pair<std::uint32_t, std::uint32_t>, Evidence> accesses_;  // by step and site
   std::vector<WeakLink> weak_links_;
   std::uint64_t allocations_ = 0;
+  std::uint64_t late_allocations_ = 0;
   StackIndex visited_stack_ = 0;
   bool has_event_ = false;
   bool preempting_ = false;

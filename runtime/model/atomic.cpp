@@ -13,6 +13,7 @@ constexpr const char* kOrderNames[] = {"relaxed", "consume", "acquire", "release
 }  // namespace
 
 void Atomic::locate(const Operation& operation) {
+  execution_.charge(3);
   history_ = &model_.history_of(object_, size_);
   place_ = stepped_ ? model_.choose(*history_, operation) : history_->count - 1;
   is_stale_ = place_ + 1 < history_->count;

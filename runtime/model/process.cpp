@@ -37,7 +37,8 @@ void run_program(Thread& thread) {
   if (execution.orders() && execution.rules().races != Races::ignore) {
     auto& races = scratch::make<RaceDetector>(execution);
     execution.attachments.races = &races;
-    if (!races.has_points() && !thread.scrubs && execution.recorder() == nullptr)
+    if (!races.has_points() && !thread.scrubs &&
+        (execution.recorder() == nullptr || !execution.recorder()->keeps_accesses()))
       execution.attachments.quick_races = &races;
   }
   thread.argument = const_cast<Program*>(&execution.stage().program);

@@ -16,6 +16,9 @@ namespace {
 
 using Destructor = void (*)(void*);
 
+// What making and ending a thread costs, in steps.
+constexpr std::uint64_t kThreadWork = 10;
+
 constinit std::atomic<Destructor> lasting_keys[PTHREAD_KEYS_MAX];
 constinit std::atomic<unsigned> lasting_key_limit{0};
 
@@ -141,6 +144,7 @@ void Threads::finish() {
   }
   execution_.touch(address_of(&self), Access::write);
   execution_.record(Op::finish);
+  execution_.charge(kThreadWork + (self.accesses / 4));
   execution_.catch_up_with_libraries();
   if (self.joiner != nullptr) execution_.wake(*self.joiner);
   if (self.detached) execution_.reclaim(self);
