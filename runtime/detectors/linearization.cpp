@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <span>
 
+#include "model/process.hpp"
+
 namespace plait {
 namespace {
 
@@ -14,8 +16,8 @@ bool is_blocked(const Entry& entry) { return entry.answer.type == Answer::Type::
 
 class Linearizer {
  public:
-  Linearizer(const CallHistory& history, const detail::SequentialModel& model, std::uint64_t& work)
-      : model_(model), work_(work) {
+  Linearizer(Execution& execution, const CallHistory& history, const detail::SequentialModel& model)
+      : execution_(execution), model_(model) {
     for (const Entry& entry : std::span(history.entries, history.count)) {
       if (!entry.call.may_fail || !entry.answer.is_refusal()) order_[count_++] = &entry;
     }
@@ -44,7 +46,9 @@ class Linearizer {
   std::span<const Entry*> rest(std::size_t placed) { return {order_ + placed, order_ + count_}; }
 
   Answer apply(const Entry& entry) {
-    ++work_;
+    execution_.charge(1);
+    // The watchdog then times one call, and not the whole search.
+    execution_.stage().journal.beat();
     return model_.apply(model_.context, entry.call);
   }
 
@@ -59,8 +63,8 @@ class Linearizer {
     return same;
   }
 
+  Execution& execution_;
   const detail::SequentialModel& model_;
-  std::uint64_t& work_;
   const Entry* order_[CallHistory::kMostCalls] = {};
   std::size_t count_ = 0;
   bool is_current_ = false;  // the model has had exactly the calls that are placed
@@ -68,9 +72,11 @@ class Linearizer {
 
 }  // namespace
 
-bool is_linearizable(const CallHistory& history, const detail::SequentialModel& model, std::uint64_t& work) {
-  const bool found = Linearizer(history, model, work).extend(0);
+bool is_linearizable(Execution& execution, const CallHistory& history, const detail::SequentialModel& model) {
+  Process::of(execution).runs_model = true;
+  const bool found = Linearizer(execution, history, model).extend(0);
   model.discard(model.context);
+  Process::of(execution).runs_model = false;
   return found;
 }
 

@@ -8,8 +8,9 @@
 
 namespace plait {
 
-// Adds the number of calls that it made on the model to `work`.
-bool is_linearizable(const detail::CallHistory& history, const detail::SequentialModel& model,
-                     std::uint64_t& work);
+class Execution;
+
+bool is_linearizable(Execution& execution, const detail::CallHistory& history,
+                     const detail::SequentialModel& model);
 
 }  // namespace plait

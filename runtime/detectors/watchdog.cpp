@@ -13,6 +13,7 @@
 #include "detectors/signals.hpp"
 #include "execution/execution.hpp"
 #include "memory/mappings.hpp"
+#include "model/process.hpp"
 #include "support/processor.hpp"
 
 namespace plait {
@@ -24,6 +25,7 @@ constexpr int kBlockedTicks = 20;
 constexpr int kRepeatedSamples = 4;
 // Any other code gets this long, in microseconds of processor time.
 constexpr long kLongestStep = 10'000'000;
+constexpr long kLongestModelCall = 2'000'000;
 constexpr long kLeastBetweenSamples = 5'000;
 
 // What the ticks have seen of one step.
@@ -112,9 +114,13 @@ void on_tick(int /*signal*/, siginfo_t* /*info*/, void* context) {
     samples = {beats, execution->scene().steps, now, now};
   }
   const std::optional<long> call = interrupted.restarting_call();
-  if (interrupted.call_was_cut_short() || (call && ++samples.blocked >= kBlockedTicks)) {
-    refuse_blocking_call(*execution, call);
+  const bool blocks = interrupted.call_was_cut_short() || (call && ++samples.blocked >= kBlockedTicks);
+  const Process* process = execution->attachments.process;
+  if (process != nullptr && process->runs_model && (blocks || now - samples.began > kLongestModelCall)) {
+    execution->refuse(
+        "A call on the sequential model does not return. Say when it waits, with blocks_while.");
   }
+  if (blocks) refuse_blocking_call(*execution, call);
   // The second signal arrives once this handler has returned, on the thread's own stack, where it can wait.
   if (!call && running != nullptr && has_stalled(interrupted, *running, now)) raise(stall_signal());
   errno = saved_errno;

@@ -99,10 +99,9 @@ void judge_history(CallHistory& history, const unsigned long* threads, const Seq
   const std::span handles(threads, history.threads);
   for (int waits = 1;; ++waits) {
     const bool finished = wait_for_all(execution, handles);
-    std::uint64_t work = 0;
-    const bool explained = is_linearizable(history, model, work);
-    execution.charge(work);
-    if (explained && finished) return;
+    const bool explained = is_linearizable(execution, history, model);
+    // A thread that is stuck outside any call is left to the joins, where it is an ordinary deadlock.
+    if (explained && (finished || history.ticks == 2 * history.count)) return;
     if (explained) execution.complete();
     if (waits == kWaitsForCountingLoops || !any_counts_rounds(execution, handles)) break;
   }

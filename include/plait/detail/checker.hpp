@@ -1,6 +1,8 @@
 // Draws a concurrent scenario from a class's operations, runs it, and has the runtime judge its history.
 #pragma once
 
+#include <pthread.h>
+
 #include <deque>
 #include <functional>
 #include <memory>
@@ -151,8 +153,6 @@ class Linearizability {
     for (unsigned thread = 0; thread < scenarios_.threads; ++thread) {
       callers[thread] = std::thread([&, thread] { make_calls(*subject, history, thread); });
       handles[thread] = callers[thread].native_handle();
-      const char label[] = {'c', 'a', 'l', 'l', 'e', 'r', ' ', static_cast<char>('0' + thread), '\0'};
-      plait::name(callers[thread], label);
     }
     detail::judge_history(history, handles, {this, restart_model, apply_to_model, discard_model}, file_,
                           line_);
@@ -183,6 +183,8 @@ class Linearizability {
   // A thread draws each call just before it makes it, so cutting those steps out of a schedule drops the
   // call and leaves the others as they were. The answer 0 ends the thread.
   void make_calls(Subject& subject, detail::CallHistory& history, unsigned thread) const {
+    const char label[] = {'c', 'a', 'l', 'l', 'e', 'r', ' ', static_cast<char>('0' + thread), '\0'};
+    detail::name_thread(pthread_self(), label);
     std::vector<const Operation*> choices{nullptr};
     for (const Operation& offered : operations_) {
       if (!offered.only_follows_ && offered.thread_.value_or(thread) == thread) choices.push_back(&offered);
