@@ -163,6 +163,7 @@ class Search {
     writer->prepare(*replay, suspecting.outcome.steps);
     runner_.run(*writer);
     std::vector<std::uintptr_t> new_sites;
+    new_sites.reserve(suspecting.outcome.wanted.accesses.size());
     for (const Site& site : suspecting.outcome.wanted.accesses) {
       new_sites.push_back(plan_.program.hooked_code[site.module].begin + site.offset);
     }

@@ -65,7 +65,8 @@ std::uint32_t StateSearch::choose(const Scene& /*scene*/, Choice /*choice*/, std
 }
 
 bool StateSearch::wants_pause(const Scene& scene) {
-  return ++forced_steps_ > kMostForcedSteps || (scene.runnable.size() > 1 && private_step(scene) == ThreadId::none);
+  return ++forced_steps_ > kMostForcedSteps ||
+         (scene.runnable.size() > 1 && private_step(scene) == ThreadId::none);
 }
 
 bool StateSearch::paused(Execution& execution) {

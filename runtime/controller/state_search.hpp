@@ -27,7 +27,7 @@ class StateSearch final : public Strategy, public Pauser {
     bool out_of_memory = false;
     bool used_view = false;
     bool cut = false;
-    bool took_too_many = false;  // it must start again, and not take private steps at once
+    bool took_too_many = false;   // it must start again, and not take private steps at once
     std::optional<Sample> found;  // the shortest failure, or an error
     // The way to a state from which the program cannot end.
     std::optional<std::vector<Decision>> trap;

@@ -76,8 +76,10 @@ void RaceDetector::sweep(Range range, std::uint8_t kind) {
   std::erase_if(shadow_.sweeps(), [&](const Shadow::Sweep& earlier) {
     if (!earlier.range.overlaps(range)) return false;
     const bool ordered = earlier.use.epoch <= thread.clock[ThreadId{earlier.use.thread}];
-    if (!ordered && earlier.use.conflicts_with(use)) suspect(std::max(range.begin, earlier.range.begin), earlier.use, use);
-    return ordered && use.covers(earlier.use) && range.begin <= earlier.range.begin && earlier.range.end <= range.end;
+    if (!ordered && earlier.use.conflicts_with(use))
+      suspect(std::max(range.begin, earlier.range.begin), earlier.use, use);
+    return ordered && use.covers(earlier.use) && range.begin <= earlier.range.begin &&
+           earlier.range.end <= range.end;
   });
 }
 
@@ -87,7 +89,8 @@ void RaceDetector::free(Range range) {
 
 void RaceDetector::forget(Range range) {
   shadow_.for_each_in(range, [](std::uintptr_t /*word*/, Shadow::Cell& cell) { cell.clear(); });
-  std::erase_if(shadow_.sweeps(), [&](const Shadow::Sweep& earlier) { return earlier.range.overlaps(range); });
+  std::erase_if(shadow_.sweeps(),
+                [&](const Shadow::Sweep& earlier) { return earlier.range.overlaps(range); });
   std::erase_if(excused_, [&](Range excused) { return excused.overlaps(range); });
 }
 
@@ -110,8 +113,8 @@ void RaceDetector::pause_if_suspect(Thread& thread, std::uintptr_t address, std:
   if (execution_.is_watched()) {
     execution_.touch(address, access);
     if (size >= kSmallestSweep) execution_.touch(0, Access::everything);
-    for (std::uintptr_t word = round_down(address, Shadow::kWord); word < address + size && size < kSmallestSweep;
-         word += Shadow::kWord) {
+    for (std::uintptr_t word = round_down(address, Shadow::kWord);
+         word < address + size && size < kSmallestSweep; word += Shadow::kWord) {
       execution_.touch(word, access);
     }
   }

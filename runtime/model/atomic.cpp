@@ -89,7 +89,7 @@ bool Atomic::compare_exchange(void* expected, const void* desired, bool weak, Or
   stepped_ = reach_attempt(Op::compare_exchange, memory_, size_);
   locate({Operation::Kind::compare_exchange, success, failure, expected});
   const bool equal = std::memcmp(expected, found(), size_) == 0;
-  const bool succeeds = equal && !(weak && !is_stale_ && execution_.decide_spurious());
+  const bool succeeds = equal && (!weak || is_stale_ || !execution_.decide_spurious());
   if (succeeds) {
     attempt_succeeded();
     show(Op::update, desired, success);
