@@ -17,7 +17,7 @@ target_link_libraries(plait_layer INTERFACE fmt::fmt-header-only)
 add_subdirectory(report)
 
 # The parts that need no execution. The command and the unit tests use them too.
-file(GLOB base_sources CONFIGURE_DEPENDS support/*.cpp options/*.cpp strategies/*.cpp)
+file(GLOB base_sources CONFIGURE_DEPENDS support/*.cpp corpus/*.cpp options/*.cpp strategies/*.cpp)
 add_library(plait_base STATIC ${base_sources} controller/token.cpp)
 target_link_libraries(plait_base PUBLIC plait_layer)
 

@@ -50,6 +50,7 @@ struct Options {
   bool shrink = true;
   Text replay{};
   Text regression{};
+  Text corpus{};
   Text break_at{};
 
   Text json{};

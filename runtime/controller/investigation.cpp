@@ -10,6 +10,7 @@
 #include "controller/shrinker.hpp"
 #include "controller/supervisor.hpp"
 #include "controller/suppressions.hpp"
+#include "corpus/folder.hpp"
 #include "options/table.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -20,8 +21,6 @@ namespace {
 constexpr std::uint64_t kMostTracedSteps = 20'000;
 // A livelock's last steps are all alike.
 constexpr std::uint64_t kTracedLivelockSteps = 200;
-// A longer token goes into a file, and the command names that.
-constexpr std::size_t kLongestPastedToken = 2000;
 
 Rules rules_of(const Options& options) {
   Rules rules;
@@ -65,19 +64,16 @@ class Investigation {
     std::optional<Token> nearby;
     if (options_.regression.size != 0) {
       Token token = load_token(view_of(options_.regression));
-      const Rerun again = rerun(plan_for(token));
-      ++findings_.executions;
-      if (fits(again) && is_bad(again.outcome)) {
-        conclude({token.schedule, again.outcome, "regression"}, again, again.outcome.steps);
-        return;
-      }
+      const Rerun again = try_first(token, "regression");
+      if (findings_.failure) return;
       if (!fits(again)) {
         findings_.notes.emplace_back(
             "The pinned token no longer fits the program, so Plait searched near it first.");
         nearby = std::move(token);
       }
     }
-    search(nearby ? &*nearby : nullptr);
+    if (options_.corpus.size != 0) try_corpus(nearby);
+    if (!findings_.failure) search(nearby ? &*nearby : nullptr);
   }
 
  private:
@@ -88,6 +84,31 @@ class Investigation {
 
   [[nodiscard]] RerunPlan plan_for(const Token& token) const {
     return {case_.program, token.schedule, false, token.landmark, first_traced_step(token.kind, token.steps)};
+  }
+
+  // Concludes if the token still fails.
+  Rerun try_first(const Token& token, const char* origin) {
+    Rerun again = rerun(plan_for(token));
+    ++findings_.executions;
+    if (fits(again) && is_bad(again.outcome))
+      conclude({token.schedule, again.outcome, origin}, again, again.outcome.steps);
+    return again;
+  }
+
+  void try_corpus(std::optional<Token>& nearby) {
+    const CorpusFolder corpus(view_of(options_.corpus));
+    const auto note = [&](const std::string& sentence) { findings_.notes.push_back(sentence); };
+    if (std::error_code ignored; !std::filesystem::is_directory(corpus.root(), ignored))
+      note(fmt::format("There is no corpus in {}.", corpus.root().string()));
+    for (const FailureEntry& entry : corpus.read_failures(case_.name, note)) {
+      Token token = decode(entry.token);
+      const Rerun again = try_first(token, "corpus");
+      if (findings_.failure) return;
+      if (fits(again)) continue;
+      note(fmt::format("Skipped {}: It is stale, and no longer fits the program.",
+                       corpus.path_of(entry).string()));
+      if (!nearby) nearby = std::move(token);
+    }
   }
 
   void replay(const Token& token) {
@@ -142,6 +163,7 @@ class Investigation {
     SearchPlan plan{case_.program, options_, rules_of(options_),
                     view_of(options_.reset) == "fork" ? Reset::fork : Reset::fast};
     plan.nearby = nearby;
+    plan.fuzzing = case_.fuzzing;
     if (nearby != nullptr)
       plan.rules.refinements.before_releases = nearby->schedule.rules.refinements.before_releases;
     const auto start = std::chrono::steady_clock::now();
@@ -153,6 +175,10 @@ class Investigation {
     findings_.states = result.states;
     findings_.observations = std::move(result.observations);
     std::ranges::move(result.notes, std::back_inserter(findings_.notes));
+    if (case_.fuzzing != nullptr) {
+      case_.fuzzing->harvest = std::move(result.harvest);
+      if (result.found) case_.fuzzing->failure = result.found->outcome;
+    }
     if (result.found) {
       explain(*result.found, result.found->outcome.irreversible ? Reset::fork : result.reset);
       return;
@@ -207,8 +233,9 @@ class Investigation {
         sample.strategy, outcome.steps,   original_steps};
   }
 
-  static std::string pasteable(const std::string& token) {
-    if (token.size() <= kLongestPastedToken) return token;
+  [[nodiscard]] std::string pasteable(const std::string& token) const {
+    // A campaign has the token in a file of its corpus.
+    if (token.size() <= kLongestPastedToken || case_.fuzzing != nullptr) return token;
     std::error_code ignored;
     std::string path = std::filesystem::temp_directory_path(ignored) / "plait-XXXXXX.token";
     const Descriptor file(mkostemps(path.data(), 6, O_CLOEXEC));

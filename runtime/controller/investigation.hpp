@@ -10,6 +10,8 @@
 
 namespace plait {
 
+struct Fuzzing;
+
 struct Case {
   Program program;
   Options options;
@@ -17,6 +19,8 @@ struct Case {
   std::uint64_t search = 0;  // as in Token
   // The shell command that replays a token, or a file that holds one.
   std::function<std::string(const std::string&)> replay_command;
+  std::string name;            // in a corpus
+  Fuzzing* fuzzing = nullptr;  // in a campaign
 };
 
 // Whether a replay runs in this process, which then has the execution's memory and must end.

@@ -32,9 +32,12 @@ class Search {
   }
 
   void run() {
-    searcher_ = make_strategy(plan_.options, plan_.worker, [&caveats = *caveats_, &program = plan_.program] {
-      return caveats.sees_everything(program);
-    });
+    searcher_ = make_strategy(
+        plan_.options, plan_.fuzzing != nullptr && !plan_.fuzzing->exhausts ? 1 : plan_.worker,
+        [&caveats = *caveats_, &program = plan_.program] { return caveats.sees_everything(program); });
+    if (plan_.fuzzing != nullptr)
+      searcher_ =
+          std::make_unique<Fuzzer>(std::move(searcher_), *plan_.fuzzing, runner_.stage(), result_.harvest);
     Strategy* strategy = searcher_.get();
     if (plan_.nearby != nullptr && !run_nearby()) return;
     if (view_of(plan_.options.strategy) == "states" && !run_states()) return;
@@ -142,7 +145,9 @@ class Search {
     work_ += outcome.work +
              (strategy.decider().watches() ? outcome.steps * (2 + (runner_.stage().slots_used / 16)) : 0);
     caveats_->add(outcome);
-    if (outcome.ending == Ending::failed || outcome.ending == Ending::error) {
+    const bool is_known =
+        plan_.fuzzing != nullptr && count_if_known(outcome, plan_.fuzzing->known, result_.harvest.tally);
+    if ((outcome.ending == Ending::failed && !is_known) || outcome.ending == Ending::error) {
       result_.found = sample(strategy);
       return false;
     }

@@ -5,6 +5,7 @@
 #include <plait/options.hpp>
 #include <string>
 
+#include "controller/fuzzer.hpp"
 #include "controller/runner.hpp"
 #include "controller/token.hpp"
 #include "data/findings.hpp"
@@ -24,7 +25,8 @@ struct SearchPlan {
   Rules rules;
   Reset reset = Reset::fast;
   std::uint64_t worker = 0;
-  const Token* nearby = nullptr;  // a schedule to search around first
+  const Token* nearby = nullptr;     // a schedule to search around first
+  const Fuzzing* fuzzing = nullptr;  // in a campaign
 };
 
 struct SearchResult {
@@ -44,6 +46,7 @@ struct SearchResult {
   std::vector<std::string> bounds;
   std::vector<std::string> notes;
   Observations observations;
+  Harvest harvest;
 };
 
 // Takes the refinements that an execution asked for. Returns whether any was new.

@@ -11,6 +11,9 @@
 
 namespace plait {
 
+// A longer token goes into a file, and a command names that.
+inline constexpr std::size_t kLongestPastedToken = 2000;
+
 struct Token {
   Schedule schedule;  // of its decisions, only the values are kept
   FailureKind kind = FailureKind::deadlock;

@@ -138,7 +138,7 @@ int Worker::fatal_signal() const {
   if (!WIFSIGNALED(status_)) {
     throw Error(fmt::format("A worker ended with status {} and no result.", WEXITSTATUS(status_)));
   }
-  if (WTERMSIG(status_) == SIGKILL) throw Error("A worker was killed, perhaps for lack of memory.");
+  if (WTERMSIG(status_) == SIGKILL) throw Error(kKilledWorker);
   if (channel().result == nullptr)
     throw Error(fmt::format("A worker died of a signal: {}.", strsignal(WTERMSIG(status_))));
   return WTERMSIG(status_);

@@ -10,8 +10,10 @@
 #include "controller/delivery.hpp"
 #include "controller/host.hpp"
 #include "controller/investigation.hpp"
+#include "controller/slice.hpp"
 #include "controller/supervisor.hpp"
 #include "controller/token.hpp"
+#include "corpus/folder.hpp"
 #include "execution/execution.hpp"
 #include "options/table.hpp"
 #include "shims/notices.hpp"
@@ -85,11 +87,13 @@ void explore(const Request& request, const Receiver& receiver) {
                request.options,
                test.empty() ? shell_word(arguments.at(0)) : test};
   subject.search = test.empty() ? searches++ : 0;
+  subject.name = test.empty() ? search_name(arguments, subject.search) : test;
   subject.replay_command = [&](const std::string& token) { return replay_command(arguments, test, token); };
   Findings findings{subject.subject};
   bool in_place = false;
   try {
     prepare(request, arguments, subject);
+    serve_campaign(subject);
     in_place = replays_in_place(subject.options);
     findings = investigate(subject);
   } catch (const Error& error) {

@@ -10,7 +10,9 @@
 #include "controller/delivery.hpp"
 #include "controller/host.hpp"
 #include "controller/investigation.hpp"
+#include "controller/slice.hpp"
 #include "controller/supervisor.hpp"
+#include "corpus/folder.hpp"
 #include "memory/modules.hpp"
 #include "model/process.hpp"
 #include "options/table.hpp"
@@ -74,6 +76,7 @@ int explore_main(int count, char** arguments, char** /*environment*/) {
                        executable.entry(DT_FINI_ARRAYSZ) / sizeof(void*)};
 
   Case subject{{run_main}, {}, shell_line(std::vector<std::string>(arguments, arguments + count))};
+  subject.name = program_name(std::vector<std::string>(arguments, arguments + count));
   subject.replay_command = [&](const std::string& token) {
     return fmt::format("{} run --replay {} -- {}", shell_word(command), shell_word(token), subject.subject);
   };
@@ -85,6 +88,7 @@ int explore_main(int count, char** arguments, char** /*environment*/) {
     validate(subject.options);
     check_destinations(subject.options);
     survey_process(subject.program);
+    serve_campaign(subject);
     findings = investigate(subject);
   } catch (const Error& error) {
     findings.error = error.what();
@@ -113,9 +117,8 @@ void check_flags(int count, char** arguments) {
 }
 
 bool can_search() {
-  return std::ranges::any_of(loaded_modules(), [](const Module& module) {
-    return module.mentions("_ZN5plait6detail7exploreERKNS0_7RequestERKNS0_8ReceiverE");
-  });
+  return std::ranges::any_of(loaded_modules(),
+                             [](const Module& module) { return module.mentions(launch::kExploreSymbol); });
 }
 
 }  // namespace

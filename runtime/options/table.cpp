@@ -116,6 +116,8 @@ constexpr Option kOptions[] = {
      text<&Options::replay>},
     {"regression", "TOKEN", "try this schedule, or those near it, before searching",
      text<&Options::regression>},
+    {"corpus", "DIR", "a campaign's corpus, whose failures are tried before searching",
+     text<&Options::corpus>},
     {"break-at", "STEP", "with replay: stop in the debugger before this step, or at `failure`",
      text<&Options::break_at>},
     {"json", "FILE", "write the result as JSON", text<&Options::json>},

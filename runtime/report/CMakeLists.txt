@@ -14,6 +14,7 @@ add_library(plait_report STATIC
   report.cpp
   json/chrome_trace.cpp json/page_data.cpp json/result.cpp
   page/excerpts.cpp page/page.cpp
+  story/failure_place.cpp
   story/holds.cpp story/internals.cpp story/object_names.cpp story/phrases.cpp story/places.cpp
   story/quantities.cpp story/story.cpp story/summary.cpp story/thread_names.cpp story/waiting.cpp
   symbols/access_path.cpp symbols/debug_info.cpp symbols/function_names.cpp symbols/heap_types.cpp

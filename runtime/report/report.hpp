@@ -22,6 +22,8 @@ class Report {
   [[nodiscard]] std::string json() const;
   [[nodiscard]] std::string html() const;
   [[nodiscard]] std::string chrome_trace() const;
+  // Where the failure is. Empty if there is none, or it has no place.
+  [[nodiscard]] std::string place() const;
 
  private:
   const Findings& findings_;

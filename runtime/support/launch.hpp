@@ -14,6 +14,9 @@ inline constexpr const char* kPrepared = "PLAIT_INTERNAL_PREPARED";
 inline constexpr const char* kCommand = "PLAIT_INTERNAL_COMMAND";
 inline constexpr const char* kPreload = "PLAIT_INTERNAL_PRELOAD";
 
+// A program that imports this runs searches of its own.
+inline constexpr const char* kExploreSymbol = "_ZN5plait6detail7exploreERKNS0_7RequestERKNS0_8ReceiverE";
+
 // Call before exec. A container may refuse to fix the addresses; replay then rarely notices.
 inline void prepare() {
   const int persona = personality(0xffffffff);

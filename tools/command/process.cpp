@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <gelf.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@
 
 #include "support/descriptor.hpp"
 #include "support/error.hpp"
+#include "support/files.hpp"
 #include "support/sanitizers.hpp"
 
 namespace plait {
@@ -79,6 +81,14 @@ std::string find_testable_program(const std::string& name) {
     throw Error(fmt::format("{} runs as another user or group, so Plait cannot be loaded into it.", path));
   }
   return path;
+}
+
+Descriptor memory_file(std::string_view text) {
+  Descriptor file = Descriptor(memfd_create("plait", MFD_CLOEXEC)).out_of_the_way();
+  if (!file || !write_all(file.number(), text.data(), text.size()))
+    throw_system_error("Cannot make a file in memory");
+  lseek(file.number(), 0, SEEK_SET);
+  return file;
 }
 
 void become(const std::string& path, const std::vector<std::string>& arguments) {

@@ -4,10 +4,15 @@
 #include <string>
 #include <vector>
 
+#include "support/descriptor.hpp"
+
 namespace plait {
 
 // The path that a shell would run for `name`. Throws Error unless it is a program that can take the runtime.
 std::string find_testable_program(const std::string& name);
+
+// A file in memory that holds `text`, to be read from its start.
+Descriptor memory_file(std::string_view text);
 
 // Replaces this process. Throws Error if that fails.
 [[noreturn]] void become(const std::string& path, const std::vector<std::string>& arguments);

@@ -1,7 +1,6 @@
 #include "run.hpp"
 
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "installation.hpp"
@@ -18,23 +17,18 @@ namespace {
 // How long a pipe has to show that it carries input, and is not merely inherited.
 constexpr int kPipePatienceMs = 50;
 
-// Every execution reads the same input, so it has to be a file.
+}  // namespace
+
 void keep_input() {
   struct stat status{};
   if (fstat(STDIN_FILENO, &status) == 0 && S_ISREG(status.st_mode)) return;
   pollfd input{STDIN_FILENO, POLLIN, 0};
   const bool is_piped = S_ISFIFO(status.st_mode) && poll(&input, 1, kPipePatienceMs) > 0;
   const std::string text = is_piped ? read_all(STDIN_FILENO) : "";
-  const Descriptor copy = Descriptor(memfd_create("input", 0)).out_of_the_way();
-  if (!copy || !write_all(copy.number(), text.data(), text.size()))
-    throw_system_error("Cannot keep the standard input");
-  lseek(copy.number(), 0, SEEK_SET);
-  dup2(copy.number(), STDIN_FILENO);
+  dup2(memory_file(text).number(), STDIN_FILENO);
 }
 
-}  // namespace
-
-void run(const std::string& command, const OptionValues& values, const std::vector<std::string>& program) {
+Options export_options(const OptionValues& values) {
   Options options;
   for (const Option& option : option_table()) {
     const auto given = values.find(option.name);
@@ -43,7 +37,12 @@ void run(const std::string& command, const OptionValues& values, const std::vect
     setenv(option.variable().c_str(), given->second.c_str(), 1);
   }
   apply_overrides(options, {});
-  validate(options);
+  validate_each(options);
+  return options;
+}
+
+void run(const std::string& command, const OptionValues& values, const std::vector<std::string>& program) {
+  validate(export_options(values));
   const std::string path = find_testable_program(program.front());
   const std::string runtime = Installation::find().runtime();
   keep_input();

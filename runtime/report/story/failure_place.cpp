@@ -1,0 +1,31 @@
+#include "report/story/failure_place.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "report/story/places.hpp"
+
+namespace plait {
+
+std::string failure_place(FailureKind kind, const Story& story) {
+  const Trace& trace = story.trace;
+  std::set<std::string> places;
+  const auto add = [&](StackIndex stack) {
+    if (std::string place = short_place(story.locations[stack].innermost()); !place.empty())
+      places.insert(std::move(place));
+  };
+  if (trace.failing_thread) {
+    add(trace.failing_stack);
+    for (const Evidence& evidence : trace.evidence) {
+      if (kind == FailureKind::data_race && evidence.label != "allocated") add(evidence.stack);
+    }
+  } else {
+    for (const TracedThread& thread : trace.threads) {
+      if (thread.state != ThreadState::finished && !thread.joins) add(thread.stack);
+    }
+  }
+  return fmt::format("{}", fmt::join(places, ", "));
+}
+
+}  // namespace plait

@@ -1,0 +1,241 @@
+#include "campaign/campaign.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <chrono>
+#include <list>
+
+#include "campaign/ledger.hpp"
+#include "campaign/slice_process.hpp"
+#include "report/story/quantities.hpp"
+#include "support/text.hpp"
+
+namespace plait {
+namespace {
+
+// In seconds. A test's slices double in length from the first to the second.
+constexpr double kShortestSlice = 0.1;
+constexpr double kLongestSlice = 5;
+// Past its time a slice may still be shrinking a failure, or waiting out a stall.
+constexpr double kPatience = 120;
+constexpr double kPatienceAfterStop = 3;
+// A test whose last slice found something new gets this many times the usual share.
+constexpr double kFavour = 4;
+// An exhaustive search begins anew in each slice, so it is given up once slices no longer grow.
+constexpr std::uint64_t kExhaustingSlices = 7;
+constexpr std::uint64_t kMostLossesInARow = 5;
+constexpr std::size_t kMostQuotedOutput = 2000;
+constexpr int kTickMs = 20;
+
+struct Test {
+  Ledger ledger;
+  std::uint64_t slices = 0;
+  std::uint64_t running = 0;
+  std::uint64_t losses_in_a_row = 0;
+  double used = 0;        // seconds, less for those that paid
+  bool answered = false;  // it is a test of Plait's, and its old failures have been replayed
+  bool absent = false;    // it is not one
+};
+
+struct Slice {
+  Test& test;
+  SliceProcess process;
+  double started = 0;
+  double length = 0;
+  bool paid = false;
+};
+
+class Campaign {
+ public:
+  Campaign(const CampaignPlan& plan, const Target& target, const CorpusFolder& corpus)
+      : plan_(plan), target_(target), corpus_(corpus) {
+    while (add_test() && !target.is_open_ended()) {
+    }
+  }
+
+  void run(const volatile std::sig_atomic_t& stop) {
+    std::optional<double> stopped_at;
+    std::vector<Test*> ended;
+    for (;;) {
+      if (stop != 0 && !stopped_at) {
+        stopped_at = now();
+        for (Slice& slice : slices_) slice.process.child().signal(SIGINT);
+      }
+      while (!stopped_at && slices_.size() < plan_.jobs && start_slice()) {
+      }
+      // Only now, so that no core waits for the disk.
+      for (Test* test : std::exchange(ended, {})) test->ledger.save();
+      if (slices_.empty()) return;
+      wait_for_news();
+      slices_.remove_if([&](Slice& slice) {
+        const double limit =
+            stopped_at ? *stopped_at + kPatienceAfterStop : slice.started + slice.length + kPatience;
+        if (!has_ended(slice, limit, stopped_at.has_value())) return false;
+        if (!slice.test.absent) ended.push_back(&slice.test);
+        return true;
+      });
+      show_progress();
+    }
+  }
+
+  CampaignSummary summary() {
+    CampaignSummary summary{.seconds = now()};
+    for (Test& test : tests_) {
+      if (test.absent) continue;
+      if (!test.ledger.trouble().empty()) test.ledger.save();
+      if (!test.ledger.trouble().empty())
+        summary.error = "The corpus is incomplete: " + test.ledger.trouble();
+      summary.tests.push_back(test.ledger.standing());
+    }
+    if (started_ > 0) {
+      summary.notes.push_back(fmt::format("{}, with seeds from {} to {}.", counted(started_, "slice"),
+                                          plan_.first_seed, seed_of(started_ - 1)));
+    }
+    return summary;
+  }
+
+ private:
+  [[nodiscard]] double now() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+  static std::uint64_t milliseconds(double seconds) { return static_cast<std::uint64_t>(seconds * 1000); }
+  [[nodiscard]] std::uint64_t seed_of(std::uint64_t slice) const {
+    return plan_.first_seed + (slice * plan_.seed_step);
+  }
+
+  bool add_test() {
+    const std::optional<std::string> name = target_.test(tests_.size());
+    if (name) tests_.push_back({Ledger(corpus_, {*name, plan_.id, target_.build(), date_})});
+    return name.has_value();
+  }
+
+  // Every test gets one slice, however short the time.
+  [[nodiscard]] bool wants_slice(const Test& test) const {
+    const Tally& tally = test.ledger.tally();
+    if (test.absent || !tally.error.empty()) return false;
+    if (tally.verified != 0 && !test.ledger.has_failures()) return false;
+    if (test.running > 0 && (!test.answered || plan_.executions != 0)) return false;
+    if (plan_.executions != 0 && tally.executions >= plan_.executions) return false;
+    return test.slices == 0 || plan_.seconds == 0 || now() < plan_.seconds;
+  }
+
+  [[nodiscard]] double length_for(const Test& test) const {
+    const double length =
+        std::min(kShortestSlice * (1U << std::min<std::uint64_t>(test.slices, 16)), kLongestSlice);
+    if (plan_.seconds == 0) return length;
+    // Each test should have several turns before the end.
+    const auto rivals = std::ranges::count_if(tests_, [&](const Test& other) { return wants_slice(other); });
+    const double share =
+        plan_.seconds * static_cast<double>(plan_.jobs) / static_cast<double>(4 * std::max(rivals, 1L));
+    return std::max(std::min({length, share, plan_.seconds - now()}), kShortestSlice / 2);
+  }
+
+  bool start_slice() {
+    Test* next = nullptr;
+    for (Test& test : tests_) {
+      if (wants_slice(test) && (next == nullptr || test.used < next->used)) next = &test;
+    }
+    if (next == nullptr) return false;
+    const double length = length_for(*next);
+    const SliceOrder order{
+        .seed = seed_of(started_++),
+        .milliseconds = milliseconds(length),
+        .executions = plan_.executions != 0 ? plan_.executions - next->ledger.tally().executions : 0,
+        .exhausts =
+            next->slices < kExhaustingSlices && (!next->answered || !next->ledger.has_failures()) ? 1 : 0,
+        .rechecks = next->answered ? 0 : 1};
+    slices_.push_back({*next, {target_, next->ledger.test(), order, next->ledger.briefing()}, now(), length});
+    ++next->slices;
+    ++next->running;
+    next->used += length;
+    return true;
+  }
+
+  void wait_for_news() const {
+    std::vector<pollfd> sources;
+    sources.reserve(slices_.size());
+    for (const Slice& slice : slices_) sources.push_back({slice.process.descriptor(), POLLIN, 0});
+    poll(sources.data(), sources.size(), kTickMs);
+    // A pipe closes a moment before its process can be reaped.
+    if (std::ranges::any_of(sources, [](const pollfd& source) { return source.revents == POLLHUP; }))
+      poll(nullptr, 0, 1);
+  }
+
+  bool has_ended(Slice& slice, double limit, bool stopping) {
+    Test& test = slice.test;
+    Child& child = slice.process.child();
+    const bool is_overdue = now() > limit;
+    if (is_overdue) child.signal(SIGKILL);
+    const std::optional<int> status = is_overdue ? child.wait() : child.status();
+    for (CorpusEntry& entry : slice.process.take_news()) {
+      const bool is_first = std::holds_alternative<Tally>(entry) && !std::exchange(test.answered, true);
+      if (is_first && target_.is_open_ended()) add_test();
+      slice.paid |= test.ledger.take(std::move(entry), milliseconds(now()));
+    }
+    if (!status) return false;
+    const double seconds = now() - slice.started;
+    --test.running;
+    test.used += (seconds / (slice.paid ? kFavour : 1)) - slice.length;
+    test.ledger.tally().milliseconds += milliseconds(seconds);
+    if (!stopping) judge(test, *status, child.output());
+    return true;
+  }
+
+  // A process that fails for no fault of the test's is noted, and the test gets another slice.
+  void judge(Test& test, int status, std::string output) {
+    if (status == 0 && test.answered) {
+      test.losses_in_a_row = 0;
+      return;
+    }
+    // A program with searches of its own may exit as it likes when it has made the last one.
+    const bool is_past_the_last = target_.is_open_ended() && &test != &tests_.front() && WIFEXITED(status);
+    test.absent = !test.answered && !target_.is_plain() && (status == 0 || is_past_the_last);
+    if (test.absent) return;
+    output.erase(0, output.size() - std::min(output.size(), kMostQuotedOutput));
+    const std::string cause =
+        WIFSIGNALED(status) ? fmt::format("Its process died of a signal: {}.", strsignal(WTERMSIG(status)))
+        : output.empty()    ? "Its process ended with no result."
+                            : std::string(trim(output));
+    Tally& tally = test.ledger.tally();
+    ++tally.lost_slices;
+    if (++test.losses_in_a_row == kMostLossesInARow || (!test.answered && WIFEXITED(status))) {
+      tally.error = cause;
+    } else {
+      warn(fmt::format("A slice of {} was lost, and the campaign goes on. {}", test.ledger.test(), cause));
+    }
+  }
+
+  // The gaps grow, so that a night's campaign leaves a page of lines.
+  void show_progress() {
+    if (now() < next_progress_) return;
+    next_progress_ = now() + std::clamp(now() / 2, 10.0, 600.0);
+    std::uint64_t executions = 0;
+    for (const Test& test : tests_) executions += test.ledger.tally().executions;
+    warn(fmt::format("{}: {}, seed {}", duration(now()), counted(executions, "execution"),
+                     seed_of(started_ - 1)));
+  }
+
+  const CampaignPlan& plan_;
+  const Target& target_;
+  const CorpusFolder& corpus_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::uint64_t date_ = std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
+  std::list<Test> tests_;
+  std::list<Slice> slices_;
+  std::uint64_t started_ = 0;
+  double next_progress_ = 10;
+};
+
+}  // namespace
+
+CampaignSummary run_campaign(const CampaignPlan& plan, const Target& target, const CorpusFolder& corpus,
+                             const volatile std::sig_atomic_t& stop) {
+  Campaign campaign(plan, target, corpus);
+  campaign.run(stop);
+  return campaign.summary();
+}
+
+}  // namespace plait

@@ -1,0 +1,36 @@
+// A process that cannot outlive this one, with its output kept.
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "support/descriptor.hpp"
+
+namespace plait {
+
+class Child {
+ public:
+  // Forks. `start` replaces the new process, or throws. It reads `input`.
+  Child(const std::function<void()>& start, std::string_view input);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child();
+
+  // Its status as from waitpid(), once it has ended.
+  std::optional<int> status();
+  int wait();
+  void signal(int number) const;
+  [[nodiscard]] std::string output() const;
+
+ private:
+  void reap(int flags);
+
+  Descriptor output_;
+  pid_t process_ = 0;
+  std::optional<int> status_;
+};
+
+}  // namespace plait
