@@ -18,7 +18,8 @@ void Caveats::add(const Outcome& outcome) {
 }
 
 bool Caveats::sees_everything(const Program& program) const {
-  return program.hooks && !all_.folded && !all_.opaque && !all_.forgot_stores && !cut_;
+  return program.hooks && program.unhooked_sources.empty() && !all_.folded && !all_.opaque &&
+         !all_.forgot_stores && !cut_;
 }
 
 std::vector<std::string> Caveats::bounds(const Program& program, const Rules& rules) const {
@@ -35,6 +36,8 @@ std::vector<std::string> Caveats::bounds(const Program& program, const Rules& ru
     bounds.emplace_back("no data races, which were not looked for");
   if (std::ranges::any_of(rules.refinements.accesses, &Site::benign))
     bounds.emplace_back("some data races were suppressed");
+  if (!program.unhooked_sources.empty())
+    bounds.emplace_back("files without hooks share data only under locks");
   if (all_.opaque)
     bounds.emplace_back("precompiled libraries were not interrupted between their own atomics");
   if (all_.offered_spurious) bounds.push_back(fmt::format("at most {} spurious wakeups", rules.spurious));

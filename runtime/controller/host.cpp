@@ -9,9 +9,11 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "controller/unhooked_sources.hpp"
 #include "memory/modules.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/processor.hpp"
 #include "support/sanitizers.hpp"
 
 namespace plait {
@@ -27,8 +29,13 @@ std::vector<std::string> process_arguments() {
 void survey_process(Program& program) {
   if (dlsym(RTLD_DEFAULT, sanitizers::kSymbol) != nullptr) throw Error(sanitizers::kRefusal);
   for (const Module& module : loaded_modules()) {
-    if (module.has_hooks()) program.hooked_code.push_back(module.code);
     if (module.is_precompiled_library()) program.library_code.push_back(module.code);
+    if (!module.has_hooks()) continue;
+    program.hooked_code.push_back(module.code);
+    const std::vector<std::string> sources = unhooked_sources(module.path);
+    program.unhooked_sources.insert(program.unhooked_sources.end(), sources.begin(), sources.end());
+    program.has_unseen_locks |=
+        !sources.empty() && processor::has_compare_exchange(module.code.begin, module.code.size());
   }
   program.hooks = !program.hooked_code.empty();
   // The unwinder sets itself up under pthread_once. Tracing uses it and exploring does not, so otherwise

@@ -261,6 +261,12 @@ Findings investigate(const Case& subject) {
   findings.strategy = view_of(subject.options.strategy);
   findings.seed = subject.options.seed;
   findings.hooks = subject.program.hooks;
+  if (const std::vector<std::string>& files = subject.program.unhooked_sources; !files.empty()) {
+    findings.notes.push_back(
+        fmt::format("{}{} had no hooks, so the atomics and plain accesses there were not visible{}.",
+                    files.front(), files.size() > 1 ? fmt::format(" and {} more", files.size() - 1) : "",
+                    subject.program.has_unseen_locks ? ", and no load was stale" : ""));
+  }
   const auto start = std::chrono::steady_clock::now();
   try {
     Investigation(subject, findings).run();

@@ -28,8 +28,12 @@ struct Program {
   std::vector<std::uintptr_t> quiet_mutexes;
   // The process had other real threads, which a worker does not inherit.
   bool lost_threads = false;
-  int host_thread = 0;              // the real id of the thread that asked for the search
-  std::vector<Range> hooked_code;   // of each module with hooks
+  int host_thread = 0;             // the real id of the thread that asked for the search
+  std::vector<Range> hooked_code;  // of each module with hooks
+  // Files in those modules that were compiled without hooks, and whether they look as if they have locks of
+  // their own.
+  std::vector<std::string> unhooked_sources;
+  bool has_unseen_locks = false;
   std::vector<Range> library_code;  // of each precompiled library
 };
 

@@ -62,7 +62,8 @@ std::vector<Module> loaded_modules() {
   std::vector<Module> modules;
   const auto add = [](dl_phdr_info* info, std::size_t /*size*/, void* list) {
     const std::string_view path = info->dlpi_name;
-    Module module{std::string(path.substr(path.rfind('/') + 1)), info->dlpi_addr};
+    Module module{std::string(path.substr(path.rfind('/') + 1)),
+                  path.empty() ? "/proc/self/exe" : std::string(path), info->dlpi_addr};
     for (const ElfW(Phdr) & segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
       const std::uintptr_t begin = info->dlpi_addr + segment.p_vaddr;
       if (segment.p_type == PT_DYNAMIC) module.dynamic = pointer_to<const ElfW(Dyn)>(begin);

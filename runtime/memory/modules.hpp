@@ -20,6 +20,7 @@ struct Module {
   };
 
   std::string name;  // without its directory; empty for the executable
+  std::string path;
   std::uintptr_t base = 0;
   Range code;
   const ElfW(Dyn) * dynamic = nullptr;

@@ -90,12 +90,14 @@ int Threads::create(pthread_t* handle, const pthread_attr_t* attributes, void* (
 
 void Threads::run(Thread& thread) {
   thread.execution.record(Op::start);
-  // A thread that a library starts never leaves that library.
+  // A thread that a library starts never leaves that library, and calls into a static one cannot be noted.
   const auto has_routine = [&](Range code) {
     return code.contains(reinterpret_cast<std::uintptr_t>(thread.routine));
   };
-  if (std::ranges::any_of(thread.execution.stage().program.library_code, has_routine))
+  const Program& program = thread.execution.stage().program;
+  if (program.has_unseen_locks || std::ranges::any_of(program.library_code, has_routine)) {
     library_frame = thread.stack.end;
+  }
   call_catching_exit(thread);
   // The program's frames are gone, and with them all that this thread's state was read from.
   thread.frame = address_of(__builtin_frame_address(0));

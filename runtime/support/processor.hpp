@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <cstring>
 #include <optional>
+#include <string_view>
 
 #include "support/hash.hpp"
 
@@ -68,6 +69,16 @@ inline std::size_t write_marking_stub(std::byte* place, const std::uintptr_t* ma
   std::memcpy(code + 26, &target, sizeof target);
   std::memcpy(place, code, sizeof code);
   return sizeof code;
+}
+
+// Whether the code seems to hold a `lock cmpxchg`, which code with hooks never does.
+inline bool has_compare_exchange(std::uintptr_t code, std::size_t size) {
+  const std::string_view bytes(pointer_to<const char>(code), size);
+  for (std::size_t at = 2; (at = bytes.find("\x0f\xb1", at + 1)) != std::string_view::npos;) {
+    const bool has_register_prefix = (bytes[at - 1] & 0xf0) == 0x40;
+    if (bytes[at - (has_register_prefix ? 2 : 1)] == '\xf0') return true;
+  }
+  return false;
 }
 
 // The registers of code that a signal interrupted.

@@ -1,5 +1,14 @@
 add_library(precompiled_lock SHARED precompiled_lock.cpp)
 
+# The same lock, linked into the program.
+add_library(static_lock STATIC precompiled_lock.cpp)
+add_executable(static_lock_program static_lock_program.cpp)
+target_link_libraries(static_lock_program PRIVATE plait::plait static_lock)
+add_test(NAME Races.AStaticLibraryWithoutHooksGetsNeitherAlarmNorProof COMMAND plait_command run --executions 500 --
+         $<TARGET_FILE:static_lock_program>)
+set_tests_properties(Races.AStaticLibraryWithoutHooksGetsNeitherAlarmNorProof PROPERTIES
+                     PASS_REGULAR_EXPRESSION "Passed.*precompiled_lock.cpp had no hooks")
+
 add_executable(detectors_test detectors_test.cpp)
 target_include_directories(detectors_test PRIVATE ..)
 target_compile_options(detectors_test PRIVATE -O1 -g)

@@ -4,7 +4,7 @@
 #include <sched.h>
 
 void PrecompiledLock::lock() {
-  while (__atomic_exchange_n(&taken_, 1, __ATOMIC_ACQUIRE) != 0) sched_yield();
+  while (!__sync_bool_compare_and_swap(&taken_, 0, 1)) sched_yield();
 }
 
 void PrecompiledLock::unlock() { __atomic_store_n(&taken_, 0, __ATOMIC_RELEASE); }
