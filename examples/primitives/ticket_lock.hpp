@@ -10,18 +10,18 @@ class TicketLock {
  public:
   void lock() {
     const unsigned ticket = draw();
-    while (serving_.load(std::memory_order_acquire) != ticket) {
+    while (serving_ != ticket) {
     }
   }
 
-  void unlock() { serving_.store(serving_.load(std::memory_order_relaxed) + 1, std::memory_order_release); }
+  void unlock() { serving_ = serving_ + 1; }
 
  private:
   unsigned draw() {
     if constexpr (kBug == Bug::ticket_lock_draws_in_two_steps) {
       return (next_ = next_ + 1) - 1;
     } else {
-      return next_.fetch_add(1, std::memory_order_relaxed);
+      return next_++;
     }
   }
 
