@@ -9,6 +9,10 @@
 #include <string>
 #include <type_traits>
 
+namespace testing {
+class Test;
+}
+
 namespace plait {
 
 struct Result {
@@ -58,6 +62,24 @@ inline Result run(const Request& request) {
 // GoogleTest's runner puts itself here.
 inline Result (*run_in_framework)(const Request&) = run;
 
+// For a file that includes GoogleTest after this header: whether the current test has failed.
+template <class Body, class Test = std::conditional_t<true, ::testing::Test, Body>>
+auto test_has_failed(int /*preferred*/) -> decltype(sizeof(Test) != 0) {
+  return run_in_framework == run && Test::HasFailure();
+}
+
+template <class Body>
+bool test_has_failed(long /*without GoogleTest*/) {
+  return false;
+}
+
+template <class Body>
+void call_body(void* body) {
+  const bool failed_before = test_has_failed<Body>(0);
+  (*static_cast<Body*>(body))();
+  if (!failed_before && test_has_failed<Body>(0)) fail("assertion", "A GoogleTest check has failed.", "", 0);
+}
+
 // Keeps a user's function registered with the execution for as long as it lives.
 template <class Function>
 class [[nodiscard]] Inspector {
@@ -98,8 +120,7 @@ inline constexpr bool kIsThread<T, std::void_t<decltype(std::declval<T&>().joina
 // now. What the body writes is undone, so use observe() to bring values out.
 template <class Body>
 [[nodiscard]] Result explore(const Options& options, Body body) {
-  return detail::run_in_framework(
-      {options, {[](void* object) { (*static_cast<Body*>(object))(); }, &body}, {}, {}, PLAIT_CANARY_});
+  return detail::run_in_framework({options, {detail::call_body<Body>, &body}, {}, {}, PLAIT_CANARY_});
 }
 
 // A number below `count`, decided like the schedule. Outside an execution it is 0.

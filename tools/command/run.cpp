@@ -23,7 +23,13 @@ void keep_input() {
   struct stat status{};
   if (fstat(STDIN_FILENO, &status) == 0 && S_ISREG(status.st_mode)) return;
   pollfd input{STDIN_FILENO, POLLIN, 0};
-  const bool is_piped = S_ISFIFO(status.st_mode) && poll(&input, 1, kPipePatienceMs) > 0;
+  const bool is_piped = S_ISFIFO(status.st_mode);
+  if (int ends[2]; is_piped && poll(&input, 1, kPipePatienceMs) == 0 && pipe(ends) == 0) {
+    // Input may yet come. A program that reads this silent pipe gets an error, and not an empty input.
+    dup2(Descriptor(ends[0]).number(), STDIN_FILENO);
+    fcntl(Descriptor(ends[1]).number(), F_DUPFD, kFirstOwnDescriptor);
+    return;
+  }
   const std::string text = is_piped ? read_all(STDIN_FILENO) : "";
   dup2(memory_file(text).number(), STDIN_FILENO);
 }
