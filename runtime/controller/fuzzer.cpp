@@ -42,7 +42,7 @@ void Fuzzer::end(const Scene& scene, const Outcome& outcome) {
   harvest_.tally.features.insert(fresh.begin(), fresh.end());
   if (outcome.ending == Ending::abandoned || outcome.ending == Ending::error) return;
   Counts& paths = harvest_.tally.paths;
-  const std::uint64_t path = coverage_.path_class();
+  const std::uint64_t path = coverage_.path_class(outcome);
   if (const auto known = paths.find(path); known != paths.end()) {
     ++known->second;
   } else if (paths.size() > kMostPathClasses) {

@@ -21,6 +21,15 @@ using Clock = std::chrono::steady_clock;
 
 volatile std::sig_atomic_t told_to_stop = 0;
 
+// As GTEST_SKIP does, through plait::observe.
+bool always_skips(const Findings& findings) {
+  const auto skips = findings.observations.find("skipped");
+  if (skips == findings.observations.end()) return false;
+  std::uint64_t count = 0;
+  for (const auto& [reason, times] : skips->second) count += times;
+  return count >= findings.completed && exit_status(findings.verdict) == 0;
+}
+
 class Slice {
  public:
   Slice(Case subject, const SliceOrder& order, const std::vector<CorpusEntry>& entries)
@@ -82,6 +91,7 @@ class Slice {
 
   // A failure whose line has moved is stale too, and comes back under its new place.
   void recheck(Tally& tally) {
+    std::ranges::stable_sort(failures_, {}, &FailureEntry::steps);
     for (const FailureEntry& entry : failures_) {
       Case replay = case_;
       replay.options.replay = entry.token;
@@ -102,6 +112,7 @@ class Slice {
     fuzzing_.failure.reset();
     const Findings findings = investigate(case_);
     if (findings.error == kKilledWorker) throw Error(findings.error);
+    if (order_.rechecks != 0 && !has_failed_ && always_skips(findings)) _exit(SliceOrder::kSkipped);
 
     Tally done = blank();
     fuzzing_.harvest.tally.build = done.build;

@@ -29,9 +29,6 @@ struct Channel {
   Journal journal;  // last, since its decisions follow it
 };
 
-// The one error that says nothing about the program.
-inline constexpr const char* kKilledWorker = "A worker was killed, perhaps for lack of memory.";
-
 class Worker {
  public:
   using Job = std::function<void(Channel&)>;

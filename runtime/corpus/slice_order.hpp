@@ -17,6 +17,8 @@ namespace plait {
 
 struct SliceOrder {
   static constexpr const char* kVariable = "PLAIT_INTERNAL_SLICE";
+  // The exit status of a slice whose test skips itself in every execution.
+  static constexpr int kSkipped = 77;
 
   int input = -1;
   int output = -1;

@@ -58,8 +58,11 @@ class Coverage final : public Strategy {
     if (inner_watches_) inner_->touch(object, access);
   }
 
-  // Of the last execution. A class is never 0.
-  [[nodiscard]] std::uint64_t path_class() const { return path_ | 1; }
+  // Of the last execution. A class is never 0, and a failure sets an execution apart from those that pass.
+  [[nodiscard]] std::uint64_t path_class(const Outcome& outcome) const {
+    return (outcome.ending == Ending::failed ? mix(path_, static_cast<std::uint64_t>(outcome.kind)) : path_) |
+           1;
+  }
   [[nodiscard]] const std::vector<std::uint64_t>& fresh_features() const { return fresh_; }
 
  private:

@@ -13,6 +13,9 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// The one error that says nothing about the program.
+inline constexpr const char* kKilledWorker = "A worker was killed, perhaps for lack of memory.";
+
 [[noreturn]] inline void throw_system_error(const std::string& what) {
   throw Error(what + ": " + std::strerror(errno));
 }

@@ -17,8 +17,10 @@ std::string failure_place(FailureKind kind, const Story& story) {
   };
   if (trace.failing_thread) {
     add(trace.failing_stack);
-    for (const Evidence& evidence : trace.evidence) {
-      if (kind == FailureKind::data_race && evidence.label != "allocated") add(evidence.stack);
+    if (kind == FailureKind::data_race && !trace.evidence.empty()) add(trace.evidence.front().stack);
+    // Accesses that a ready-made check makes have no line of the user's, but the atomics between them do.
+    if (places.empty()) {
+      for (const Evidence& evidence : trace.evidence) add(evidence.stack);
     }
   } else {
     for (const TracedThread& thread : trace.threads) {

@@ -61,6 +61,15 @@ void fail_rarely() {
   if (wins == 3) std::exit(3);
 }
 
+// A common failure, and two rarer ones behind it.
+void fail_in_three_ways() {
+  lock_twice_in_two_threads(true);
+  const bool first = second_thread_wins();
+  const bool second = second_thread_wins();
+  assert(!(first && second) && "<b>&\x01\xff");  // the rare assertion
+  fail_rarely();
+}
+
 }  // namespace
 
 int main(int count, char** arguments) {
@@ -71,6 +80,10 @@ int main(int count, char** arguments) {
     return 0;
   }
   if (name == "alone") return 0;
+  if (name == "several") {
+    fail_in_three_ways();
+    return 0;
+  }
   std::thread([&] {
     if (name == "memory") use_memory();
     if (name == "descriptors") use_descriptors();

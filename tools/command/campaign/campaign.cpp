@@ -11,7 +11,6 @@
 #include "campaign/ledger.hpp"
 #include "campaign/slice_process.hpp"
 #include "report/story/quantities.hpp"
-#include "support/text.hpp"
 
 namespace plait {
 namespace {
@@ -27,7 +26,6 @@ constexpr double kFavour = 4;
 // An exhaustive search begins anew in each slice, so it is given up once slices no longer grow.
 constexpr std::uint64_t kExhaustingSlices = 7;
 constexpr std::uint64_t kMostLossesInARow = 5;
-constexpr std::size_t kMostQuotedOutput = 2000;
 constexpr int kTickMs = 20;
 
 struct Test {
@@ -82,7 +80,7 @@ class Campaign {
   }
 
   CampaignSummary summary() {
-    CampaignSummary summary{.seconds = now()};
+    CampaignSummary summary{.seconds = now(), .notes = notes_};
     for (Test& test : tests_) {
       if (test.absent) continue;
       if (!test.ledger.trouble().empty()) test.ledger.save();
@@ -185,25 +183,27 @@ class Campaign {
   }
 
   // A process that fails for no fault of the test's is noted, and the test gets another slice.
-  void judge(Test& test, int status, std::string output) {
-    if (status == 0 && test.answered) {
+  void judge(Test& test, int status, const std::string& output) {
+    if (test.answered && status == 0) {
       test.losses_in_a_row = 0;
       return;
     }
+    if (test.answered && WIFEXITED(status) && WEXITSTATUS(status) == SliceOrder::kSkipped) {
+      test.absent = true;
+      notes_.push_back(test.ledger.test() + " skips itself, and was left out.");
+      return;
+    }
+    const std::string cause = cause_of(status, output);
+    const bool never_began = !test.answered && WIFEXITED(status);
     // A program with searches of its own may exit as it likes when it has made the last one.
-    const bool is_past_the_last = target_.is_open_ended() && &test != &tests_.front() && WIFEXITED(status);
-    test.absent = !test.answered && !target_.is_plain() && (status == 0 || is_past_the_last);
-    if (test.absent) return;
-    output.erase(0, output.size() - std::min(output.size(), kMostQuotedOutput));
-    const std::string cause =
-        WIFSIGNALED(status) ? fmt::format("Its process died of a signal: {}.", strsignal(WTERMSIG(status)))
-        : output.empty()    ? "Its process ended with no result."
-                            : std::string(trim(output));
+    const bool is_past_the_last = target_.is_open_ended() && &test != &tests_.front();
     Tally& tally = test.ledger.tally();
-    ++tally.lost_slices;
-    if (++test.losses_in_a_row == kMostLossesInARow || (!test.answered && WIFEXITED(status))) {
+    if (never_began && !target_.is_plain() && (status == 0 || is_past_the_last)) {
+      test.absent = true;
+    } else if ((never_began && cause != kKilledWorker) || ++test.losses_in_a_row == kMostLossesInARow) {
       tally.error = cause;
     } else {
+      ++tally.lost_slices;
       warn(fmt::format("A slice of {} was lost, and the campaign goes on. {}", test.ledger.test(), cause));
     }
   }
@@ -225,6 +225,7 @@ class Campaign {
   std::uint64_t date_ = std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
   std::list<Test> tests_;
   std::list<Slice> slices_;
+  std::vector<std::string> notes_;
   std::uint64_t started_ = 0;
   double next_progress_ = 10;
 };

@@ -35,6 +35,7 @@ void extend(Counts& curve, std::uint64_t time, std::uint64_t coverage) {
 Ledger::Ledger(const CorpusFolder& corpus, Tally blank)
     : corpus_(corpus), test_(blank.test), campaign_(blank.campaign) {
   for (const CorpusEntry& entry : corpus.read_test(test_, warn)) record_.add(entry);
+  for (const auto& [id, failure] : record_.failures) inherited_.insert(failure.group());
   known_ = record_.total(blank.build);
   known_.test = test_;
   blank.curve[0] = known_.features.size();
@@ -71,7 +72,7 @@ bool Ledger::take_failure(const FailureEntry& failure) {
   record_.add(failure);
   std::error_code ignored;
   if ((is_replayed && std::filesystem::exists(corpus_.page_of(failure), ignored)) || write(failure)) {
-    announce(is_new || !is_replayed ? failure : *best->second, is_new ? "Found" : "Still fails");
+    announce(failure);
   } else {
     unsaved_.emplace_back(failure);
     warn(fmt::format("Not saved yet: {}\n  {}", title_of(failure), failure.command));
@@ -79,8 +80,9 @@ bool Ledger::take_failure(const FailureEntry& failure) {
   return is_new;
 }
 
-void Ledger::announce(const FailureEntry& failure, std::string_view label) {
+void Ledger::announce(const FailureEntry& failure) {
   if (!announced_.insert(failure.group()).second) return;
+  const char* label = inherited_.contains(failure.group()) ? "Still fails" : "Found";
   say(fmt::format("{}: {} ({}, seed {})\n  {}", label, title_of(failure), counted(failure.steps, "step"),
                   failure.seed, replay_command(failure, corpus_)));
 }
@@ -140,7 +142,7 @@ void Ledger::save() {
   std::ranges::stable_sort(unsaved_, {}, [](const CorpusEntry& entry) { return entry.index(); });
   std::erase_if(unsaved_, [&](const CorpusEntry& entry) {
     if (!write(entry)) return false;
-    if (const auto* failure = std::get_if<FailureEntry>(&entry)) announce(*failure, "Found");
+    if (const auto* failure = std::get_if<FailureEntry>(&entry)) announce(*failure);
     return true;
   });
   ++tally().revision;

@@ -36,13 +36,14 @@ class Ledger {
   bool take_tally(const Tally& news, std::uint64_t time);
   bool make_room();
   bool write(const CorpusEntry& entry);
-  void announce(const FailureEntry& failure, std::string_view label);
+  void announce(const FailureEntry& failure);
 
   const CorpusFolder& corpus_;
   std::string test_;
   std::uint64_t campaign_;
   Record record_;
-  Tally known_;  // the sum of all tallies
+  Tally known_;                        // the sum of all tallies
+  std::set<std::uint64_t> inherited_;  // the groups that the corpus had before
   std::set<std::uint64_t> announced_;
   std::vector<CorpusEntry> unsaved_;
   std::string trouble_;

@@ -1,12 +1,16 @@
 #include "campaign/slice_process.hpp"
 
+#include <sys/wait.h>
+
 #include "process.hpp"
+#include "support/text.hpp"
 
 namespace plait {
 namespace {
 
 // Room for a timeline, so that a slice seldom waits for the campaign's disk.
 constexpr int kPipeSize = 1 << 20;
+constexpr std::size_t kMostQuotedOutput = 2000;
 
 }  // namespace
 
@@ -35,6 +39,18 @@ std::vector<CorpusEntry> SliceProcess::take_news() {
   for (ssize_t count = 0; (count = TEMP_FAILURE_RETRY(read(news_.number(), chunk, sizeof chunk))) > 0;)
     stream_.append(chunk, count);
   return take_entries(stream_);
+}
+
+std::string cause_of(int status, std::string_view output) {
+  constexpr std::string_view kRefusal = "Could not test: ";
+  if (WIFSIGNALED(status))
+    return fmt::format("Its process died of a signal: {}.", strsignal(WTERMSIG(status)));
+  if (const std::size_t at = output.find(kRefusal); at != std::string_view::npos) {
+    output.remove_prefix(at + kRefusal.size());
+    output = output.substr(0, output.find("\n\n"));
+  }
+  output.remove_prefix(output.size() - std::min(output.size(), kMostQuotedOutput));
+  return std::string(output.empty() ? "Its process ended with no result." : trim(output));
 }
 
 }  // namespace plait

@@ -27,4 +27,7 @@ class SliceProcess {
   std::unique_ptr<Child> child_;
 };
 
+// Why a slice ended badly, without GoogleTest's chatter if Plait has said why.
+std::string cause_of(int status, std::string_view output);
+
 }  // namespace plait
