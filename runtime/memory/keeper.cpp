@@ -42,10 +42,14 @@ Keeper::~Keeper() {
 }
 
 void Keeper::fetch(Range range, std::byte* destination) const {
-  if (!write_all(socket_.number(), &range, sizeof range)) throw_system_error("cannot reach the saved memory");
+  // If the keeper has been killed, a SIGPIPE would look like the program's own crash.
+  if (TEMP_FAILURE_RETRY(send(socket_.number(), &range, sizeof range, MSG_NOSIGNAL)) < 0) {
+    if (errno == EPIPE || errno == ECONNRESET) throw Error(kKilledWorker);
+    throw_system_error("cannot reach the saved memory");
+  }
   for (std::size_t done = 0; done < range.size();) {
     const ssize_t count = TEMP_FAILURE_RETRY(read(socket_.number(), destination + done, range.size() - done));
-    if (count <= 0) throw Error("the process that holds the saved memory has ended");
+    if (count <= 0) throw Error(kKilledWorker);
     done += count;
   }
 }

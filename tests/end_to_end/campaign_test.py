@@ -225,13 +225,12 @@ class Accidents(Fuzzing):
         os.set_blocking(campaign.stdout.fileno(), False)
         printed = b""
         while b"the campaign goes on" not in printed and campaign.poll() is None:
-            for process in set(processes_with(str(self.folder))) - {campaign.pid}:
-                with contextlib.suppress(ProcessLookupError):
-                    os.kill(process, signal.SIGKILL)
-                break
+            with contextlib.suppress(ProcessLookupError, IndexError):
+                os.kill(random.choice(list(set(processes_with(str(self.folder))) - {campaign.pid})), signal.SIGKILL)
             time.sleep(0.2)
             printed += campaign.stdout.buffer.read() or b""
         os.set_blocking(campaign.stdout.fileno(), True)
+        self.assertIsNone(campaign.poll(), printed)
         self.assertIn("The campaign was interrupted.", self.stop(campaign, signal.SIGINT))
         [test] = json.loads((self.folder / "stopped.json").read_text())["tests"]
         self.assertEqual((test["verdict"], test.get("error")), ("failed", None))
