@@ -134,8 +134,7 @@ class Investigation {
     }
     findings_.verdict = Verdict::passed;
     findings_.completed = 1;
-    findings_.notes.push_back(
-        fmt::format("The schedule fits the program, and no longer ends in its {}.", name_of(token.kind)));
+    findings_.notes.emplace_back("The schedule fits the program, and does not fail.");
   }
 
   // Names need symbols, which workers do without. So a race is traced first, and if a suppression covers it,

@@ -76,7 +76,7 @@ TEST(Explore, PassesAReplayThatFitsAndNoLongerFails) {
   buggy = false;
   const plait::Result again = plait::explore({.replay = found.token}, body);
   EXPECT_EQ(again.verdict, plait::Verdict::passed) << again.report;
-  EXPECT_THAT(again.report, HasSubstr("no longer ends in its assertion"));
+  EXPECT_THAT(again.report, HasSubstr("fits the program, and does not fail"));
 }
 
 TEST(Explore, RefusesASearchInsideAnExecution) {
