@@ -55,7 +55,7 @@ std::unique_ptr<Strategy> make_auto(std::uint64_t seed, bool exhausts,
     };
   }
   add<Habits>(members, 4, mix(seed, 1));
-  add<Places>(members, 2, mix(seed, 2));
+  add<Places>(members, 4, mix(seed, 2));
   add<Uniform>(members, 1, mix(seed, 3));
   add<Pct>(members, 2, mix(seed, 4), 0, 0);
   add<Pos>(members, 2, mix(seed, 5));

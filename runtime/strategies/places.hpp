@@ -17,7 +17,7 @@ class Places final : public Sampler {
 
   bool begin() override {
     salt_ = random().next();
-    reshuffle_odds_ = random().one_in(2) ? 0 : 4 + random().any_scale(1024);
+    reshuffle_odds_ = random().one_in(4) ? 4 + random().any_scale(1024) : 0;
     return Sampler::begin();
   }
 

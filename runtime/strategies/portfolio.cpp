@@ -7,6 +7,8 @@ namespace {
 
 // What an execution costs besides its steps.
 constexpr double kExecutionWork = 100;
+// These first ones count alike, so that the members whose executions are dear get their early tries too.
+constexpr std::uint64_t kEvenExecutions = 300;
 
 }  // namespace
 
@@ -43,7 +45,7 @@ void Portfolio::end(const Scene& scene, const Outcome& outcome) {
   if (current_->head_start > 0) {
     current_->head_start -= work;
   } else {
-    current_->used += work / current_->weight();
+    current_->used += (++executions_ <= kEvenExecutions ? kExecutionWork : work) / current_->weight();
   }
 }
 

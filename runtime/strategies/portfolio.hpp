@@ -46,6 +46,7 @@ class Portfolio final : public Strategy {
   std::function<bool()> convinces_;
   std::uint64_t cross_checks_;
   std::uint64_t cross_checks_left_ = 0;
+  std::uint64_t executions_ = 0;
   Member* current_ = nullptr;
   Proof proof_;
 };

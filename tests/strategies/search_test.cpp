@@ -182,6 +182,20 @@ TEST_P(EveryStrategy, LetsAPolledThreadRun) {
   EXPECT_TRUE(result.ok()) << result.report;
 }
 
+TEST(Auto, HoldsAHundredLikeThreadsOnOneSideOfALine) {
+  const Result result = explore({.executions = 400, .shrink = false}, [] {
+    std::atomic<bool> first = false;
+    std::atomic<bool> second = false;
+    std::vector<std::thread> threads(100);
+    for (std::thread& setter : threads) setter = std::thread([&] { first = true, second = true; });
+    threads.emplace_back([&] {
+      if (first && !second) std::abort();
+    });
+    for (std::thread& thread : threads) thread.join();
+  });
+  EXPECT_EQ(result.kind, "assertion");
+}
+
 TEST(Auto, ClimbsTheBufferLadder) {
   EXPECT_EQ(explore({.endless = true, .shrink = false}, [] { endless_buffer(5, 4, 4); }).kind, "deadlock");
 }
