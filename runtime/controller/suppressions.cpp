@@ -14,7 +14,6 @@
 namespace plait {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 // These are valid in a file, but about reports that Plait does not make.
 constexpr std::string_view kOtherTypes[] = {"thread", "mutex", "signal", "deadlock"};
 
@@ -35,7 +34,7 @@ std::string glob_of(std::string_view pattern) {
 Suppressions::Suppressions(const std::string& path) {
   if (path.empty()) return;
   const std::string text = read_file(path);
-  std::istringstream lines(text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
+  std::istringstream lines{std::string(without_byte_order_mark(text))};
   int number = 0;
   for (std::string whole; ++number, std::getline(lines, whole);) {
     const std::string_view line = trim(whole);

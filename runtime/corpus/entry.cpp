@@ -8,13 +8,13 @@
 #include "controller/token.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
+#include "support/text.hpp"
 
 namespace plait {
 namespace {
 
 constexpr std::string_view kMagic = "plait-corpus";
 constexpr std::string_view kTypes[] = {"failure", "schedule", "tally"};
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 // Each of the first is written as a backslash and its counterpart in the second.
 constexpr std::string_view kSpecial("\\\n\r\0", 4);
 constexpr std::string_view kEscapes = "\\nr0";
@@ -181,8 +181,7 @@ std::string write_entry(const CorpusEntry& entry) {
 }
 
 CorpusEntry parse_entry(std::string_view text) {
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  std::string plain(text);
+  std::string plain(without_byte_order_mark(text));
   std::erase(plain, '\r');
   std::string_view rest = plain;
   CorpusEntry entry = entry_for(take_until(rest, '\n'));
