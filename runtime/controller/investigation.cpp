@@ -183,6 +183,9 @@ class Investigation {
       return;
     }
     if (result.diverged_at) reject_divergence(result.diverged_at, "");
+    if (was_cut_before_any_end(result)) {
+      throw Error("The time ran out before any execution had ended, so nothing was tested. Raise `time`.");
+    }
     // The last execution has the most resets behind it. It must be what a fresh process makes of its
     // schedule.
     if (result.last && result.executions > 1 && !was_interrupted()) {
@@ -192,6 +195,14 @@ class Investigation {
     }
     findings_.verdict = result.verified ? Verdict::verified : Verdict::passed;
     findings_.bounds = std::move(result.bounds);
+  }
+
+  // An endless program and a search of states need no execution to end, and a campaign judges its slices
+  // itself.
+  [[nodiscard]] bool was_cut_before_any_end(const SearchResult& result) const {
+    const bool needs_an_end = !options_.endless && !result.states && case_.fuzzing == nullptr;
+    return needs_an_end && options_.executions == 0 && result.executions <= options_.jobs &&
+           result.completed == 0 && !result.verified && !was_interrupted();
   }
 
   [[nodiscard]] Rerun trace(const Sample& sample) const {

@@ -97,6 +97,15 @@ TEST(Dfs, StatesThePreemptionBoundThatHidesABug) {
   EXPECT_EQ(explore({.strategy = "dfs", .preemptions = 1}, lose_an_update).kind, "assertion");
 }
 
+TEST(Budget, TimeThatEndsInsideTheFirstExecutionIsNoPass) {
+  const Result result = explore({.strategy = "random", .time = 0.01, .max_steps = 200'000'000}, [] {
+    std::mutex mutex;
+    for (;;) const std::lock_guard lock(mutex);
+  });
+  EXPECT_EQ(result.verdict, Verdict::error);
+  EXPECT_THAT(result.report, HasSubstr("nothing was tested"));
+}
+
 TEST(Auto, VerifiesASmallProgramAndStops) {
   const Result result = explore({}, [] { count_in_turns(1, true); });
   EXPECT_EQ(result.verdict, Verdict::verified);
