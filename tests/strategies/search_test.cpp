@@ -192,7 +192,7 @@ TEST_P(EveryStrategy, LetsAPolledThreadRun) {
 }
 
 TEST(Auto, HoldsAHundredLikeThreadsOnOneSideOfALine) {
-  const Result result = explore({.executions = 400, .shrink = false}, [] {
+  const auto setters = [] {
     std::atomic<bool> first = false;
     std::atomic<bool> second = false;
     std::vector<std::thread> threads(100);
@@ -201,8 +201,14 @@ TEST(Auto, HoldsAHundredLikeThreadsOnOneSideOfALine) {
       if (first && !second) std::abort();
     });
     for (std::thread& thread : threads) thread.join();
-  });
-  EXPECT_EQ(result.kind, "assertion");
+  };
+  // What one seed draws depends on the addresses of the code, so only the median holds for every build.
+  constexpr std::uint64_t kSeeds = 31;
+  std::uint64_t found = 0;
+  for (std::uint64_t seed = 1; seed <= kSeeds; ++seed) {
+    found += explore({.seed = seed, .executions = 200, .shrink = false}, setters).kind == "assertion" ? 1 : 0;
+  }
+  EXPECT_GT(found, kSeeds / 2);
 }
 
 TEST(Auto, ClimbsTheBufferLadder) {
