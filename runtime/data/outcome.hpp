@@ -11,7 +11,7 @@ namespace plait {
 
 enum class Ending : std::uint8_t {
   completed,
-  cut,        // an endless program reached the step bound
+  cut,        // an endless program reached the step bound, or any program the end of its recording
   abandoned,  // the strategy had no use for the rest
   failed,
   error,
@@ -38,7 +38,9 @@ struct Outcome {
   bool stalled = false;        // the watchdog had to stop a thread
   bool killed = false;         // a signal took the whole worker down
   bool opaque = false;         // it called a precompiled library that may synchronise unseen
+  bool beyond = false;         // it was cut at a call that the recording has no answer to
   bool offered_spurious = false;
+  bool offered_faults = false;
   bool timed = false;          // some thread waited with a deadline
   bool weak = false;           // some atomic was weaker than seq_cst
   bool inspects = false;       // it has an invariant, which sees the order even of steps that commute

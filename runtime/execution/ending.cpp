@@ -21,6 +21,12 @@ void Execution::refuse(std::string why) {
   end(Ending::error);
 }
 
+void Execution::leave_recording(std::string call) {
+  outcome().beyond = true;
+  outcome().message = std::move(call);
+  end(Ending::cut);
+}
+
 // Which places hold a thread, whichever and however many threads those are.
 std::uint64_t Execution::positions_of_all() const {
   std::vector<std::uint64_t> positions;

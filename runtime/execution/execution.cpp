@@ -135,6 +135,13 @@ std::uint32_t Execution::decide(Choice choice, std::uint32_t count) {
   return answer;
 }
 
+std::uint32_t Execution::decide_fault(std::uint32_t kinds) {
+  outcome().offered_faults = true;
+  const std::uint32_t fault = faults_ < rules().faults ? decide(Choice::fault, kinds + 1) : 0;
+  faults_ += fault != 0 ? 1 : 0;
+  return fault;
+}
+
 bool Execution::wait(Op op, Object* queue, Time deadline, Object* lock_after) {
   Thread& self = *self_;
   self.state = ThreadState::blocked;

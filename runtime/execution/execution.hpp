@@ -23,6 +23,8 @@ class RaceDetector;
 class WeakMemory;
 struct Process;
 struct Descriptors;
+class WireReplay;
+class MarkReplay;
 
 // The parts of the layers above that last for one execution. They are made on first use.
 struct Attachments {
@@ -32,6 +34,8 @@ struct Attachments {
   WeakMemory* memory = nullptr;
   Process* process = nullptr;
   Descriptors* descriptors = nullptr;
+  WireReplay* wire = nullptr;
+  MarkReplay* marks = nullptr;
 };
 
 class Execution {
@@ -135,6 +139,8 @@ class Execution {
     --spurious_left_;
     return true;
   }
+  // Returns 0 if a call to the outside succeeds, or else which of `kinds` faults strikes it, from 1.
+  std::uint32_t decide_fault(std::uint32_t kinds);
 
   // Telling the strategy, the detectors and the trace
 
@@ -194,6 +200,8 @@ class Execution {
   [[noreturn]] void complete() { end(Ending::completed); }
   [[noreturn]] void fail(FailureKind kind, std::string message, std::uint64_t detail = 0);
   [[noreturn]] void refuse(std::string why);
+  // At a call that the recording cannot answer. That is neither a failure nor a pass.
+  [[noreturn]] void leave_recording(std::string call);
   // For the watchdog, from a signal handler: the thread has looped for a long time without a point.
   void stall();
   [[nodiscard]] bool has_ended() const { return has_ended_; }
@@ -270,6 +278,7 @@ class Execution {
   bool orders_;
   AddressMap<Object> objects_;
   std::uint64_t spurious_left_;
+  std::uint64_t faults_ = 0;
   std::uint64_t work_ = 0;
 
   Stage& stage_;
