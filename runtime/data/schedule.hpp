@@ -52,10 +52,10 @@ struct Rules {
   std::uint64_t seed = 0;  // of the program's own randomness
   std::uint64_t max_steps = 0;
   std::uint64_t spurious = 0;
-  std::uint64_t faults = 0;     // most calls to a recorded outside that go wrong
   std::uint64_t time_skip = 0;  // nanoseconds that timeouts may skip while threads could run
   std::uint64_t processors = 0;
   std::uint64_t stale_reads = 0;  // 0 is sequential consistency
+  std::uint64_t faults = 0;       // most calls to a recorded outside that go wrong
   Races races = Races::report;
   bool endless = false;
   bool leaks = false;
