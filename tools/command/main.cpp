@@ -11,6 +11,7 @@
 #include "run.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "traffic/command.hpp"
 
 namespace plait {
 namespace {
@@ -100,6 +101,7 @@ int dispatch(int count, char** arguments, OptionValues& values) {
   const CLI::App& fuzz_command = add_fuzz(app, values);
   std::vector<std::string> sources;
   const CLI::App& merge_command = add_merge(app, values, sources);
+  TrafficCommand traffic_command(app);
   // All that follows `--` is the program's, exactly as it is.
   char** const separator = std::find(arguments, arguments + count, std::string_view("--"));
   std::vector<std::string> program(std::min(separator + 1, arguments + count), arguments + count);
@@ -115,6 +117,7 @@ int dispatch(int count, char** arguments, OptionValues& values) {
   } catch (const CLI::ParseError& error) {
     throw Error(fmt::format("{}. See plait --help.", error.what()));
   }
+  if (traffic_command.is_chosen()) return traffic_command.run(program);
   if (merge_command.parsed()) {
     sources.insert(sources.end(), program.begin(), program.end());
     if (sources.empty()) throw Error("Name the corpora to join: plait merge --corpus OUT DIR...");
