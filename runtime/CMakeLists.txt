@@ -17,12 +17,13 @@ target_link_libraries(plait_layer INTERFACE fmt::fmt-header-only)
 add_subdirectory(report)
 
 # The parts that need no execution. The command and the unit tests use them too.
-file(GLOB base_sources CONFIGURE_DEPENDS support/*.cpp corpus/*.cpp options/*.cpp strategies/*.cpp)
+file(GLOB base_sources CONFIGURE_DEPENDS support/*.cpp corpus/*.cpp options/*.cpp strategies/*.cpp traffic/wire/*.cpp
+    )
 add_library(plait_base STATIC ${base_sources} controller/token.cpp)
 target_link_libraries(plait_base PUBLIC plait_layer)
 
 file(GLOB sources CONFIGURE_DEPENDS controller/*.cpp detectors/*.cpp execution/*.cpp frontends/*.cpp memory/*.cpp
-     model/*.cpp shims/*.cpp)
+     model/*.cpp shims/*.cpp traffic/*.cpp traffic/*/explored/*.cpp)
 list(FILTER sources EXCLUDE REGEX "controller/token\\.cpp$")
 add_library(plait_runtime SHARED ${sources})
 add_library(plait::runtime ALIAS plait_runtime)
@@ -40,6 +41,8 @@ target_link_options(plait_runtime PRIVATE -static-libstdc++
                     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map"
                     # That library has its own std::random_device, and the shim comes first.
                     "LINKER:--allow-multiple-definition")
+
+add_subdirectory(traffic)
 
 # The runtime with the compiler's hooks, which is what tests link.
 add_library(plait_hooked INTERFACE)

@@ -1,7 +1,7 @@
 find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp campaign/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp campaign/*.cpp traffic/*.cpp traffic/*/*.cpp)
 add_executable(plait_command ${sources})
 add_executable(plait::command ALIAS plait_command)
 set_target_properties(plait_command PROPERTIES OUTPUT_NAME plait EXPORT_NAME command
@@ -9,7 +9,7 @@ set_target_properties(plait_command PROPERTIES OUTPUT_NAME plait EXPORT_NAME com
 target_link_libraries(plait_command PRIVATE plait_base plait_report CLI11::CLI11 nlohmann_json::nlohmann_json elf)
 target_include_directories(plait_command PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_options(plait_command PRIVATE -static-libstdc++ LINKER:--gc-sections)
-add_dependencies(plait_command plait_runtime)
+add_dependencies(plait_command plait_runtime plait_traffic)
 
 # The command finds the library and the headers relative to itself, where it is built and where it is installed.
 file(RELATIVE_PATH installed_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -9,7 +9,8 @@ namespace plait {
 TrafficCommand::TrafficCommand(CLI::App& app)
     : command_(*app.add_subcommand("traffic", "Record a program's calls to the outside, and replay them")),
       record_(*command_.add_subcommand(
-          "record", "Run a program and record its calls: plait traffic record --out FILE -- PROGRAM [ARGS...]")),
+          "record",
+          "Run a program and record its calls: plait traffic record --out FILE -- PROGRAM [ARGS...]")),
       replay_(*command_.add_subcommand(
           "replay", "Run it with the outside gone: plait traffic replay FILE -- PROGRAM [ARGS...]")) {
   command_.require_subcommand(1);
