@@ -21,6 +21,7 @@ file(GLOB base_sources CONFIGURE_DEPENDS support/*.cpp corpus/*.cpp options/*.cp
     )
 add_library(plait_base STATIC ${base_sources} controller/token.cpp)
 target_link_libraries(plait_base PUBLIC plait_layer)
+add_subdirectory(traffic/recording)
 
 file(GLOB sources CONFIGURE_DEPENDS controller/*.cpp detectors/*.cpp execution/*.cpp frontends/*.cpp memory/*.cpp
      model/*.cpp shims/*.cpp traffic/*.cpp traffic/*/explored/*.cpp)

@@ -1,0 +1,83 @@
+// A rules file: what changes from run to run and is ignored, and what is secret and is redacted. The URI of a
+// rule is matched against that of a mark, of a socket's peer, or "stdout" and "stderr".
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "traffic/recording/byte_pattern.hpp"
+#include "traffic/recording/path.hpp"
+
+namespace plait::recording {
+
+inline constexpr std::string_view kIgnored = "<ignored>";
+inline constexpr std::string_view kRedacted = "<redacted>";
+
+// In `pattern`, each `wildcard` stands for any bytes.
+bool matches_wildcards(std::string_view pattern, std::string_view wildcard, std::string_view text);
+
+class RuleSet {
+ public:
+  RuleSet() = default;
+  // Both throw an Error that begins "FILE:LINE: ".
+  static RuleSet read(const std::string& path);
+  static RuleSet parse(std::string_view text, std::string_view path);
+
+  [[nodiscard]] bool redacts(std::string_view uri) const;
+  [[nodiscard]] bool ignores(std::string_view uri) const;
+  // Whether `ignore stdout` or `ignore stderr` sets the whole stream aside.
+  [[nodiscard]] bool ignores_stream(std::string_view name) const;
+  // Whether a request on a socket neither affects other requests nor depends on them.
+  [[nodiscard]] bool is_independent(std::string_view uri, std::string_view request) const;
+
+  // Bytes. Spans come in order and do not overlap.
+  [[nodiscard]] std::vector<Span> secret_spans(std::string_view uri, std::string_view bytes) const;
+  [[nodiscard]] std::vector<Span> ignored_spans(std::string_view uri, std::string_view bytes) const;
+  // What may be written to a file.
+  [[nodiscard]] std::string redact_bytes(std::string_view uri, std::string_view bytes) const;
+  // What is compared. Do it to both sides.
+  [[nodiscard]] std::string mask_bytes(std::string_view uri, std::string_view bytes) const;
+  // For a stream: the bytes from here on may be the beginning of a secret, or of an ignored stretch.
+  [[nodiscard]] std::size_t unfinished_secret(std::string_view uri, std::string_view bytes) const;
+  [[nodiscard]] std::size_t unfinished_ignored(std::string_view uri, std::string_view bytes) const;
+
+  // Values, whose paths begin with `root`. The rules for bytes apply to each string in them.
+  // The strings that were taken out are added to `secrets`.
+  void redact(std::string_view uri, std::string_view root, Json& value,
+              std::vector<std::string>& secrets) const;
+  void mask(std::string_view uri, std::string_view root, Json& value) const;
+
+ private:
+  template <class Pattern>
+  struct Rule {
+    std::string uri;
+    Pattern pattern;
+
+    [[nodiscard]] bool covers(std::string_view other) const { return matches_wildcards(uri, "*", other); }
+  };
+
+  struct Group {
+    std::vector<Rule<PathPattern>> paths;
+    std::vector<Rule<BytePattern>> bytes;
+
+    [[nodiscard]] bool covers(std::string_view uri) const;
+    [[nodiscard]] std::vector<Span> spans(std::string_view uri, std::string_view text,
+                                          bool all_if_in_doubt) const;
+    [[nodiscard]] std::size_t unfinished(std::string_view uri, std::string_view text) const;
+  };
+
+  void add(std::string_view line);
+
+  Group ignored_;
+  Group secret_;
+  Group independent_;
+  std::vector<std::string> ignored_streams_;
+};
+
+// Calls `change` on each string in a value. Keys are not among them.
+void for_each_string(Json& value, const std::function<void(std::string&)>& change);
+// Likewise on each key. Members whose keys become the same are told apart by a number.
+void for_each_key(Json& value, const std::function<void(std::string&)>& change);
+
+}  // namespace plait::recording
