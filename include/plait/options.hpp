@@ -56,6 +56,10 @@ struct Options {
   Text json{};
   Text html{};
   Text chrome_trace{};
+
+  Text traffic{};
+  Text traffic_rules{};
+  std::uint64_t faults = 0;
 };
 
 }  // namespace plait

@@ -14,12 +14,22 @@ void Caveats::add(const Outcome& outcome) {
   all_.forgot_stores |= outcome.forgot_stores;
   all_.opaque |= outcome.opaque;
   all_.offered_spurious |= outcome.offered_spurious;
-  cut_ |= outcome.ending == Ending::cut;
+  all_.offered_faults |= outcome.offered_faults;
+  all_.beyond |= outcome.is_beyond();
+  reordered_ |= outcome.steered || !outcome.doubt.empty();
+  cut_ |= outcome.ending == Ending::cut && !outcome.beyond;
 }
 
 bool Caveats::sees_everything(const Program& program) const {
   return program.hooks && program.unhooked_sources.empty() && !all_.folded && !all_.opaque &&
-         !all_.forgot_stores && !cut_;
+         !all_.forgot_stores && !cut_ && !strayed();
+}
+
+std::vector<std::string> Caveats::notes() const {
+  if (!reordered_) return {};
+  return {
+      "Some schedules sent requests in another order than the recording, and it cannot tell what that would "
+      "change."};
 }
 
 std::vector<std::string> Caveats::bounds(const Program& program, const Rules& rules) const {
@@ -41,6 +51,8 @@ std::vector<std::string> Caveats::bounds(const Program& program, const Rules& ru
   if (all_.opaque)
     bounds.emplace_back("precompiled libraries were not interrupted between their own atomics");
   if (all_.offered_spurious) bounds.push_back(fmt::format("at most {} spurious wakeups", rules.spurious));
+  if (rules.recording != 0) bounds.emplace_back("the outside answers as in the recording");
+  if (all_.offered_faults) bounds.push_back(fmt::format("at most {} faults", rules.faults));
   if (all_.timed && rules.time_skip < ~std::uint64_t{0}) {
     bounds.push_back(fmt::format("timeouts skip at most {:g} s", static_cast<double>(rules.time_skip) / 1e9));
   }

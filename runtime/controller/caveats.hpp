@@ -16,10 +16,14 @@ class Caveats {
   [[nodiscard]] std::vector<std::string> bounds(const Program& program, const Rules& rules) const;
   [[nodiscard]] bool is_weak() const { return all_.weak; }
   [[nodiscard]] bool overran() const { return all_.overran; }
+  // Whether some execution left what the recording vouches for, so that there can be no proof.
+  [[nodiscard]] bool strayed() const { return all_.beyond || reordered_; }
+  [[nodiscard]] std::vector<std::string> notes() const;
 
  private:
   Outcome all_;
   bool cut_ = false;
+  bool reordered_ = false;
 };
 
 }  // namespace plait

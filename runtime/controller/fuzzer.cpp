@@ -68,7 +68,7 @@ void Fuzzer::keep(const Outcome& outcome, std::uint64_t path) {
 
 bool count_if_known(const Outcome& outcome, const Tally& known, Tally& tally) {
   // After a stall the worker is in no state to go on.
-  if (outcome.ending != Ending::failed || outcome.stalled) return false;
+  if (!outcome.is_failure() || outcome.stalled) return false;
   const auto group = known.groups.find(outcome.signature);
   const auto shortest = known.shortest.find(outcome.signature);
   if (group == known.groups.end() || shortest == known.shortest.end() || outcome.steps < shortest->second)

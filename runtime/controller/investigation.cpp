@@ -14,6 +14,7 @@
 #include "options/table.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "traffic/traffic.hpp"
 
 namespace plait {
 namespace {
@@ -36,6 +37,10 @@ Rules rules_of(const Options& options) {
   const std::string_view races = view_of(options.races);
   rules.races = races == "report" ? Races::report : races == "explore" ? Races::explore : Races::ignore;
   rules.leaks = options.leaks;
+  if (const Traffic* traffic = Traffic::current()) {
+    rules.faults = options.faults;
+    rules.recording = traffic->fingerprint();
+  }
   return rules;
 }
 
@@ -51,6 +56,27 @@ std::uint64_t first_traced_step(FailureKind kind, std::uint64_t steps) {
                   step ? fmt::format(", first at step {}", *step) : "", what));
 }
 
+void require_its_recording(const Token& token) {
+  const Traffic* traffic = Traffic::current();
+  const std::uint64_t wanted = token.schedule.rules.recording;
+  if (wanted == 0) return;
+  if (traffic == nullptr)
+    throw Error("The token was found over a recording. Give that file as the option `traffic`.");
+  if (traffic->fingerprint() != wanted) {
+    throw Error(
+        fmt::format("The token was found over another recording than {}. Give that one, or give the token as "
+                    "`regression`.",
+                    traffic->path()));
+  }
+}
+
+// The rules that a token was found under, but over the recording that is there now.
+Token over_current_recording(Token token) {
+  const Traffic* traffic = Traffic::current();
+  token.schedule.rules.recording = traffic != nullptr ? traffic->fingerprint() : 0;
+  return token;
+}
+
 class Investigation {
  public:
   Investigation(const Case& subject, Findings& findings)
@@ -63,7 +89,7 @@ class Investigation {
     }
     std::optional<Token> nearby;
     if (options_.regression.size != 0) {
-      Token token = load_token(view_of(options_.regression));
+      Token token = over_current_recording(load_token(view_of(options_.regression)));
       const Rerun again = try_first(token, "regression");
       if (findings_.failure) return;
       if (!fits(again)) {
@@ -78,7 +104,7 @@ class Investigation {
 
  private:
   static bool is_bad(const Outcome& outcome) {
-    return outcome.ending == Ending::failed || outcome.ending == Ending::error;
+    return outcome.is_failure() || outcome.ending == Ending::error;
   }
   static bool fits(const Rerun& again) { return !again.diverged_at && again.passed_landmark; }
 
@@ -101,7 +127,7 @@ class Investigation {
     if (std::error_code ignored; !std::filesystem::is_directory(corpus.root(), ignored))
       note(fmt::format("There is no corpus in {}.", corpus.root().string()));
     for (const FailureEntry& entry : corpus.read_failures(case_.name, note)) {
-      Token token = decode(entry.token);
+      Token token = over_current_recording(decode(entry.token));
       const Rerun again = try_first(token, "corpus");
       if (findings_.failure) return;
       if (fits(again)) continue;
@@ -112,6 +138,7 @@ class Investigation {
   }
 
   void replay(const Token& token) {
+    require_its_recording(token);
     findings_.strategy = "replay";
     findings_.seed = token.schedule.rules.seed;
     RerunPlan plan = plan_for(token);
@@ -122,6 +149,10 @@ class Investigation {
     findings_.executions = 1;
     findings_.steps = again.outcome.steps;
     findings_.observations = again.observations;
+    if (again.outcome.is_beyond()) {
+      findings_.beyond = {1, again.outcome.why_beyond()};
+      throw Error("The schedule now goes beyond the recording, so nothing was tested.");
+    }
     if (!fits(again) && again.outcome.ending != Ending::error) {
       throw Error(
           fmt::format("The token does not fit this program{}. The code, its arguments or the way that it "
@@ -172,6 +203,7 @@ class Investigation {
     findings_.completed = result.completed;
     findings_.steps = result.steps;
     findings_.states = result.states;
+    if (findings_.beyond) findings_.beyond = result.beyond;
     findings_.observations = std::move(result.observations);
     std::ranges::move(result.notes, std::back_inserter(findings_.notes));
     if (case_.fuzzing != nullptr) {
@@ -183,6 +215,11 @@ class Investigation {
       return;
     }
     if (result.diverged_at) reject_divergence(result.diverged_at, "");
+    if (all_went_beyond(result)) {
+      throw Error(
+          "Every execution went beyond the recording, so none was tested to its end. Record the program "
+          "again, or ignore what changes with `traffic-rules`.");
+    }
     if (was_cut_before_any_end(result)) {
       throw Error("The time ran out before any execution had ended, so nothing was tested. Raise `time`.");
     }
@@ -195,6 +232,13 @@ class Investigation {
     }
     findings_.verdict = result.verified ? Verdict::verified : Verdict::passed;
     findings_.bounds = std::move(result.bounds);
+  }
+
+  [[nodiscard]] bool all_went_beyond(const SearchResult& result) const {
+    if (result.beyond.executions == 0 || result.completed != 0) return false;
+    // In a campaign, the others may have met failures that it knows already.
+    if (case_.fuzzing != nullptr && !case_.fuzzing->harvest.tally.failures.empty()) return false;
+    return result.bounded == 0;
   }
 
   // An endless program and a search of states need no execution to end, and a campaign judges its slices
@@ -279,6 +323,9 @@ Findings investigate(const Case& subject) {
   }
   const auto start = std::chrono::steady_clock::now();
   try {
+    const std::unique_ptr<Traffic> traffic = Traffic::load(subject.options);
+    if (traffic != nullptr) findings.beyond.emplace();
+    if (traffic != nullptr && !traffic->notice().empty()) findings.notes.push_back(traffic->notice());
     Investigation(subject, findings).run();
   } catch (const Error& error) {
     findings.verdict = Verdict::error;

@@ -48,8 +48,8 @@ class Search {
     }
     result_.diverged_at = strategy->diverged_at();
     const Proof proof = strategy->proof();
-    result_.verified =
-        exhausted && proof.complete && !caveats_->overran() && !channel_.journal.stop_requested();
+    result_.verified = exhausted && proof.complete && !caveats_->overran() && !caveats_->strayed() &&
+                       !channel_.journal.stop_requested();
     if (result_.verified) {
       result_.bounds = proof.bounds;
       std::ranges::copy(caveats_->bounds(plan_.program, result_.rules), std::back_inserter(result_.bounds));
@@ -59,6 +59,7 @@ class Search {
       result_.notes.push_back(
           fmt::format("The search covered roughly {:.2g}% of the schedules.", 100 * *progress));
     }
+    std::ranges::copy(caveats_->notes(), std::back_inserter(result_.notes));
     if (result_.executions > 0 && runner_.stage().outcome.ending != Ending::abandoned)
       result_.last = sample(*strategy);
   }
@@ -96,6 +97,7 @@ class Search {
       result_.executions += report.transitions;
       result_.completed += report.completed;
       result_.steps += report.steps;
+      result_.beyond.add(report.beyond);
       caveats_->add(runner_.stage().outcome);
     } while (!report.found &&
              (refine(result_.rules, runner_.stage().outcome.wanted) || report.took_too_many));
@@ -109,6 +111,7 @@ class Search {
                       report.out_of_memory ? " at the memory limit" : "", report.depth));
       return false;
     }
+    if (result_.beyond.executions != 0) return false;
     if (caveats_->is_weak() && usual.stale_reads != 0) {
       result_.notes.emplace_back(
           "No state fails under sequential consistency. States do not hold what weaker atomics "
@@ -140,17 +143,21 @@ class Search {
     const Outcome& outcome = runner_.run(strategy);
     result_.steps += outcome.steps;
     result_.completed += outcome.ending == Ending::completed ? 1 : 0;
+    result_.bounded += outcome.ending == Ending::cut && !outcome.beyond ? 1 : 0;
     channel_.steps.store(result_.steps, std::memory_order_relaxed);
     if (result_.executions % 1024 == 0) channel_.progress = strategy.progress().value_or(0);
     work_ += outcome.work +
              (strategy.decider().watches() ? outcome.steps * (2 + (runner_.stage().slots_used / 16)) : 0);
     caveats_->add(outcome);
+    count_if_beyond(outcome, result_.beyond);
     const bool is_known =
         plan_.fuzzing != nullptr && count_if_known(outcome, plan_.fuzzing->known, result_.harvest.tally);
-    if ((outcome.ending == Ending::failed && !is_known) || outcome.ending == Ending::error) {
+    if ((outcome.is_failure() && !is_known) || outcome.ending == Ending::error) {
       result_.found = sample(strategy);
       return false;
     }
+    // After a stall the worker is in no state to go on.
+    if (outcome.ending == Ending::failed && outcome.stalled) return false;
     result_.needs_fork = runner_.is_spoilt();
     if (result_.needs_fork) return false;
     if (!refine(result_.rules, outcome.wanted)) return true;
@@ -201,6 +208,15 @@ bool refine(Rules& rules, const Refinements& wanted) {
     changed = true;
   }
   return changed;
+}
+
+void count_if_beyond(const Outcome& outcome, Beyond& beyond) {
+  if (!outcome.is_beyond()) return;
+  // One that failed is what the user most needs to see.
+  const bool is_better = !outcome.beyond && !beyond.shows_failure;
+  if (beyond.executions++ != 0 && !is_better) return;
+  beyond.example = outcome.why_beyond();
+  beyond.shows_failure = !outcome.beyond;
 }
 
 bool is_shared_out(const Options& options) { return options.jobs > 1 && view_of(options.strategy) == "dfs"; }

@@ -34,8 +34,10 @@ struct SearchResult {
   Reset reset = Reset::fast;
   std::uint64_t executions = 0;
   std::uint64_t completed = 0;
+  std::uint64_t bounded = 0;  // the executions of an endless program that reached the step bound
   std::uint64_t steps = 0;
   std::optional<std::uint64_t> states;
+  Beyond beyond;
   std::optional<Sample> found;  // a failure or an error
   std::optional<Sample> last;   // one that passed, to check the reset with
   std::optional<std::uint64_t> diverged_at;
@@ -51,6 +53,9 @@ struct SearchResult {
 
 // Takes the refinements that an execution asked for. Returns whether any was new.
 bool refine(Rules& rules, const Refinements& wanted);
+
+// Counts the execution if it went beyond the recording.
+void count_if_beyond(const Outcome& outcome, Beyond& beyond);
 
 // Whether the workers each have a part of one exhaustive search.
 bool is_shared_out(const Options& options);

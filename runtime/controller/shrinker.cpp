@@ -55,7 +55,7 @@ class Shrinker {
   }
 
   [[nodiscard]] bool is_the_same(const Outcome& outcome) const {
-    return outcome.ending == Ending::failed && outcome.signature == best_.outcome.signature;
+    return outcome.is_failure() && outcome.signature == best_.outcome.signature;
   }
 
   // Returns whether the strategy's next execution was better than the best, which it then is.

@@ -117,10 +117,11 @@ void StateSearch::arrive(Execution& execution, std::uint64_t memory) {
 void StateSearch::arrive_at_end() {
   const Outcome& outcome = stage_.outcome;
   report_.completed += outcome.ending == Ending::completed ? 1 : 0;
-  report_.cut |= outcome.ending == Ending::cut;
+  report_.cut |= outcome.ending == Ending::cut && !outcome.beyond;
+  count_if_beyond(outcome, report_.beyond);
   if (!stage_.rules.endless && current_ != kNone) edges_.emplace_back(kNone, current_);
   const bool is_shorter = !report_.found || outcome.steps < report_.found->outcome.steps;
-  if (outcome.ending != Ending::error && (outcome.ending != Ending::failed || !is_shorter)) return;
+  if (outcome.ending != Ending::error && (!outcome.is_failure() || !is_shorter)) return;
   std::vector<Decision> decisions = path_to(current_);
   std::ranges::copy(channel_.journal.decisions(), std::back_inserter(decisions));
   report_.found = {{stage_.rules, std::move(decisions)}, outcome, std::string(name())};

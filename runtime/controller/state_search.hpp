@@ -21,6 +21,7 @@ class StateSearch final : public Strategy, public Pauser {
     std::uint64_t states = 0;
     std::uint64_t transitions = 0;
     std::uint64_t completed = 0;
+    Beyond beyond;
     std::uint64_t steps = 0;
     std::uint64_t depth = 0;  // every state within this many steps has been seen
     bool complete = false;

@@ -55,7 +55,9 @@ void merge(SearchResult& total, SearchResult other, bool shared_out) {
   }
   total.executions += other.executions;
   total.completed += other.completed;
+  total.bounded += other.bounded;
   total.steps += other.steps;
+  total.beyond.add(other.beyond);
   total.needs_fork |= other.needs_fork;
   if (!total.found) total.found = std::move(other.found);
   if (!total.diverged_at) total.diverged_at = other.diverged_at;

@@ -15,6 +15,8 @@ namespace {
 
 constexpr std::string_view kStem = "plait";
 constexpr std::string_view kPrefix = "plait1-";
+// Format 2 adds what a search over a recording needs, and is written only for those.
+constexpr std::string_view kTrafficPrefix = "plait2-";
 // A number is written five bits to a character, low bits first. The second half of the alphabet says that
 // more follow.
 constexpr std::string_view kAlphabet = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_-";
@@ -95,6 +97,10 @@ Token parse(std::string_view text) {
   token.steps = reader.get();
   token.landmark = static_cast<std::uint32_t>(reader.get(~0U));
   token.schedule.rules = get_rules(reader);
+  if (text.starts_with(kTrafficPrefix)) {
+    token.schedule.rules.faults = reader.get();
+    token.schedule.rules.recording = reader.get();
+  }
   // Nothing is expanded before the seal has been checked.
   std::vector<std::pair<std::uint32_t, std::uint64_t>> runs;
   for (std::uint64_t left = reader.get(kMostDecisions); left > 0; left -= runs.back().second) {
@@ -110,12 +116,17 @@ Token parse(std::string_view text) {
 }  // namespace
 
 std::string encode(const Token& token) {
-  std::string text(kPrefix);
+  const Rules& rules = token.schedule.rules;
+  std::string text(rules.recording != 0 ? kTrafficPrefix : kPrefix);
   for (const std::uint64_t number :
        {token.search, static_cast<std::uint64_t>(token.kind), token.steps, std::uint64_t{token.landmark}}) {
     put(text, number);
   }
-  put_rules(text, token.schedule.rules);
+  put_rules(text, rules);
+  if (rules.recording != 0) {
+    put(text, rules.faults);
+    put(text, rules.recording);
+  }
   const std::vector<Decision>& decisions = token.schedule.decisions;
   put(text, decisions.size());
   for (auto run = decisions.begin(); run != decisions.end();) {
@@ -139,7 +150,7 @@ Token decode(std::string_view text) {
     const std::size_t dash = candidate.find_first_not_of("0123456789", kStem.size());
     if (dash == kStem.size() || dash == std::string_view::npos || candidate[dash] != '-') continue;
     try {
-      if (candidate.starts_with(kPrefix)) return parse(candidate);
+      if (candidate.starts_with(kPrefix) || candidate.starts_with(kTrafficPrefix)) return parse(candidate);
       throw Error(fmt::format("The token has format {}, which this version of Plait cannot read.",
                               candidate.substr(kStem.size(), dash - kStem.size())));
     } catch (const Error& error) {

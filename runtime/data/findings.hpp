@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "data/beyond.hpp"
 #include "data/failure_kind.hpp"
 #include "data/trace.hpp"
 
@@ -35,6 +36,7 @@ struct Findings {
   std::uint64_t completed = 0;  // the executions that ran to their end
   std::uint64_t steps = 0;
   std::optional<std::uint64_t> states;
+  std::optional<Beyond> beyond;  // in a search over a recording
   double seconds = 0;
   bool hooks = false;  // whether atomics and plain accesses were visible
   // What `verified` rests on, a phrase each: "at most 2 spurious wakeups".

@@ -46,7 +46,8 @@ namespace plait {
   X(io)               /* a call on descriptors; text: the call */                              \
   X(destroy)          /* a synchronisation object is destroyed */                              \
   X(choose)           /* plait::choose; value: the answer */                                   \
-  X(note)             /* plait::note; text: the note */
+  X(note)             /* plait::note; text: the note */                                        \
+  X(fault)            /* a call to the outside goes wrong; text: what the thread meets */
 
 enum class Op : std::uint8_t {
 #define PLAIT_ENUMERATOR(name) name,

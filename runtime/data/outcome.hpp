@@ -47,9 +47,21 @@ struct Outcome {
   bool used_kernel = false;    // it keeps state in the kernel
   bool irreversible = false;   // it changed memory in a way that the fast reset cannot undo
   bool forgot_stores = false;  // a load might have read a store older than the model keeps
+  bool steered = false;        // a reply was held back, to keep to the order of the recording
+  // Why the real outside might not have given the replies that it got, if so.
+  std::string doubt;
   Refinements wanted;
   std::vector<Suspicion> suspicions;
   std::vector<Site> race_sites;  // of the race that it failed with
+
+  // A failure that rests on doubtful replies proves nothing.
+  [[nodiscard]] bool is_beyond() const { return beyond || (ending == Ending::failed && !doubt.empty()); }
+  [[nodiscard]] bool is_failure() const { return ending == Ending::failed && doubt.empty(); }
+  [[nodiscard]] std::string why_beyond() const {
+    if (beyond) return message;
+    return doubt + "\nThe execution then failed (" + std::string(name_of(kind)) +
+           "), which may be for that reason alone.";
+  }
 };
 
 }  // namespace plait

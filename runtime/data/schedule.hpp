@@ -56,6 +56,7 @@ struct Rules {
   std::uint64_t processors = 0;
   std::uint64_t stale_reads = 0;  // 0 is sequential consistency
   std::uint64_t faults = 0;       // most calls to a recorded outside that go wrong
+  std::uint64_t recording = 0;    // the fingerprint of that recording, or 0 without one
   Races races = Races::report;
   bool endless = false;
   bool leaks = false;

@@ -27,15 +27,22 @@ namespace {
 std::mutex searching;
 std::uint64_t searches = 0;
 
-std::string replay_command(std::vector<std::string> arguments, std::string_view test,
+std::string replay_command(std::vector<std::string> arguments, std::string_view test, const Options& options,
                            const std::string& token) {
   std::erase_if(arguments, [&](const std::string& argument) {
     const bool picks_tests = argument.starts_with("--gtest_") && !argument.starts_with("--gtest_also_run");
     return argument.starts_with("--plait_") || (picks_tests && !test.empty());
   });
   // A program with a main() of its own may not like flags that it does not know.
-  if (test.empty()) return fmt::format("PLAIT_REPLAY={} {}", shell_word(token), shell_line(arguments));
+  if (test.empty()) {
+    std::string variables;
+    for (const auto& [option, value] : needed_to_replay(options))
+      variables += fmt::format("{}={} ", option->variable(), shell_word(value));
+    return fmt::format("{}PLAIT_REPLAY={} {}", variables, shell_word(token), shell_line(arguments));
+  }
   arguments.push_back(fmt::format("--gtest_filter={}", test));
+  for (const auto& [option, value] : needed_to_replay(options))
+    arguments.push_back(fmt::format("{}={}", option->flag(), value));
   arguments.push_back("--plait_replay=" + token);
   return shell_line(arguments);
 }
@@ -88,7 +95,9 @@ void explore(const Request& request, const Receiver& receiver) {
                test.empty() ? shell_word(arguments.at(0)) : test};
   subject.search = test.empty() ? searches++ : 0;
   subject.name = test.empty() ? search_name(arguments, subject.search) : test;
-  subject.replay_command = [&](const std::string& token) { return replay_command(arguments, test, token); };
+  subject.replay_command = [&](const std::string& token) {
+    return replay_command(arguments, test, subject.options, token);
+  };
   Findings findings{subject.subject};
   bool in_place = false;
   try {

@@ -78,7 +78,10 @@ int explore_main(int count, char** arguments, char** /*environment*/) {
   Case subject{{run_main}, {}, shell_line(std::vector<std::string>(arguments, arguments + count))};
   subject.name = program_name(std::vector<std::string>(arguments, arguments + count));
   subject.replay_command = [&](const std::string& token) {
-    return fmt::format("{} run --replay {} -- {}", shell_word(command), shell_word(token), subject.subject);
+    std::vector<std::string> words{command, "run"};
+    for (const auto& [option, value] : needed_to_replay(subject.options))
+      words.insert(words.end(), {fmt::format("--{}", option->name), value});
+    return fmt::format("{} --replay {} -- {}", shell_line(words), shell_word(token), subject.subject);
   };
   Findings findings{subject.subject};
   try {

@@ -123,6 +123,11 @@ constexpr Option kOptions[] = {
     {"json", "FILE", "write the result as JSON", text<&Options::json>},
     {"html", "FILE", "write the result as a page, with a failure's timeline", text<&Options::html>},
     {"chrome-trace", "FILE", "write a failure's timeline for Perfetto", text<&Options::chrome_trace>},
+    {"traffic", "FILE", "a recording that answers the program's calls to the outside",
+     text<&Options::traffic>},
+    {"traffic-rules", "FILE", "with traffic: what to ignore in those calls", text<&Options::traffic_rules>},
+    {"faults", "N", "with traffic: most calls in an execution that fail, time out or come short (default 0)",
+     count<&Options::faults>},
 };
 
 std::string with_underscores(std::string_view name) {
@@ -180,6 +185,17 @@ void apply_overrides(Options& options, std::span<const std::string> arguments) {
   for (const std::string& argument : arguments) {
     if (argument.starts_with("--plait_")) apply_flag(options, argument);
   }
+}
+
+std::vector<std::pair<const Option*, std::string>> needed_to_replay(const Options& options) {
+  std::vector<std::pair<const Option*, std::string>> needed;
+  if (options.traffic.size == 0) return needed;
+  for (const auto& [name, value] :
+       {std::pair("traffic", options.traffic), {"traffic-rules", options.traffic_rules}}) {
+    if (value.size != 0)
+      needed.emplace_back(std::ranges::find(kOptions, name, &Option::name), view_of(value));
+  }
+  return needed;
 }
 
 void validate_each(const Options& options) {

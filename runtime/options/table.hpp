@@ -5,6 +5,8 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace plait {
 
@@ -27,6 +29,9 @@ std::span<const Option> option_table();
 
 // Applies PLAIT_NAME variables, and then the --plait_NAME flags among `arguments`.
 void apply_overrides(Options& options, std::span<const std::string> arguments);
+
+// The options that a token needs beside it, with their values.
+std::vector<std::pair<const Option*, std::string>> needed_to_replay(const Options& options);
 
 // Throws Error for a value that is out of range.
 void validate_each(const Options& options);

@@ -2,10 +2,12 @@
 
 namespace plait {
 
+std::uint64_t Sampler::odds(std::uint64_t most) {
+  return !lucky_ || random_.one_in(4) ? 0 : 1 + random_.any_scale(most);
+}
+
 bool Sampler::begin() {
-  const auto odds = [&](std::uint64_t most) {
-    return !lucky_ || random_.one_in(4) ? 0 : 1 + random_.any_scale(most);
-  };
+  fault_odds_.reset();
   spurious_odds_ = odds(256);
   stale_odds_ = odds(64);
   times_out_early_ = lucky_ && !random_.one_in(3);
@@ -15,12 +17,14 @@ bool Sampler::begin() {
 }
 
 std::uint32_t Sampler::choose(const Scene& /*scene*/, Choice choice, std::uint32_t count) {
-  const auto unusual = [&](std::uint64_t odds) {
-    return odds != 0 && random_.one_in(odds) ? 1 + random_.below(count - 1) : 0;
+  const auto unusual = [&](std::uint64_t against) {
+    return against != 0 && random_.one_in(against) ? 1 + random_.below(count - 1) : 0;
   };
   switch (choice) {
-    case Choice::spurious:
-    case Choice::fault: return unusual(spurious_odds_);
+    case Choice::spurious: return unusual(spurious_odds_);
+    case Choice::fault:
+      if (!fault_odds_) fault_odds_ = odds(256);
+      return unusual(*fault_odds_);
     case Choice::read:
     case Choice::order: return unusual(stale_odds_);
     case Choice::spin: return unusual(4);

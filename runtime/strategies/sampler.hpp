@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "strategies/strategy.hpp"
 #include "support/random.hpp"
@@ -41,12 +42,15 @@ class Sampler : public Strategy {
   }
 
  private:
+  std::uint64_t odds(std::uint64_t most);
+
   Random random_;
   bool lucky_ = true;
   bool times_out_early_ = true;
   // One chance in so many. They vary, so that an execution's allowance is not always spent at its start.
   std::uint64_t spurious_odds_ = 0;
   std::uint64_t stale_odds_ = 0;
+  std::optional<std::uint64_t> fault_odds_;  // drawn at the first call to the outside
   std::uint64_t slice_ = 0;
   std::uint64_t picks_ = 0;
 };

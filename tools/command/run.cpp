@@ -48,7 +48,11 @@ Options export_options(const OptionValues& values) {
 }
 
 void run(const std::string& command, const OptionValues& values, const std::vector<std::string>& program) {
-  validate(export_options(values));
+  const Options options = export_options(values);
+  validate(options);
+  // A test binary may well have tests with a recording and tests without.
+  if (options.traffic.size == 0 && (values.contains("faults") || values.contains("traffic-rules")))
+    throw Error("The options faults and traffic-rules need the option traffic.");
   const std::string path = find_testable_program(program.front());
   const std::string runtime = Installation::find().runtime();
   keep_input();

@@ -130,6 +130,9 @@ std::string write_result(const Findings& findings, const Story* story) {
               {"notes", findings.notes},
               {"observations", findings.observations}};
   if (findings.states) result["states"] = *findings.states;
+  if (findings.beyond) result["beyond"] = findings.beyond->executions;
+  if (findings.beyond && findings.beyond->executions != 0)
+    result["beyond_example"] = findings.beyond->example;
   if (findings.verdict == Verdict::error) result["error"] = findings.error;
   if (findings.failure) result["failure"] = failure_entry(*findings.failure);
   if (story != nullptr) {

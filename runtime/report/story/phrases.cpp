@@ -83,6 +83,7 @@ std::string_view wording(const Event& event) {
     case Op::destroy: return "destroys {object}";
     case Op::choose: return "chooses {value}";
     case Op::note: return "note: {text}";
+    case Op::fault: return "{text} [injected fault]";
   }
   return {};
 }
@@ -116,6 +117,7 @@ std::string describe_blocked(const Story& story, ThreadNumber number) {
 Mark mark_of(const Event& event) {
   if (event.missed) return Mark::stale;
   if (event.op == Op::note) return Mark::note;
+  if (event.op == Op::fault) return Mark::fault;
   if (event.op == Op::timeout) return event.unlucky ? Mark::early_timeout : Mark::none;
   return event.unlucky || event.op == Op::spurious_wakeup ? Mark::spurious : Mark::none;
 }

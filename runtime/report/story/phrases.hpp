@@ -10,10 +10,10 @@
 namespace plait {
 
 // Why an event deserves the reader's attention.
-enum class Mark : std::uint8_t { none, note, spurious, early_timeout, stale };
+enum class Mark : std::uint8_t { none, note, spurious, early_timeout, stale, fault };
 
 constexpr std::string_view name_of(Mark mark) {
-  constexpr std::string_view kNames[] = {"", "note", "spurious", "early-timeout", "stale"};
+  constexpr std::string_view kNames[] = {"", "note", "spurious", "early-timeout", "stale", "fault"};
   return kNames[static_cast<std::uint8_t>(mark)];
 }
 

@@ -76,6 +76,19 @@ std::string how_found(const Findings& findings) {
   return fmt::format("Found by strategy {} with seed {} after", strategy, findings.seed);
 }
 
+void describe_beyond(const Findings& findings, Summary& summary) {
+  if (!findings.beyond || findings.beyond->executions == 0) return;
+  const std::string count = counted(findings.beyond->executions, "execution");
+  // Beside a failure, an example would only distract.
+  if (findings.failure) {
+    summary.search.push_back(fmt::format("{} went beyond the recording.", count));
+    return;
+  }
+  summary.search.push_back(fmt::format(
+      "{} went beyond the recording, which is neither a failure nor a pass. For example:", count));
+  for (const std::string& line : split_lines(findings.beyond->example)) summary.search.push_back("  " + line);
+}
+
 void describe_search(const Findings& findings, Summary& summary) {
   if (findings.failure) {
     const Failure& failure = *findings.failure;
@@ -95,6 +108,7 @@ void describe_search(const Findings& findings, Summary& summary) {
             ? "Atomics and plain accesses were visible."
             : "Atomics and plain accesses were not visible; `plait c++` builds a program in which they are.");
   }
+  describe_beyond(findings, summary);
   append(summary.search, findings.notes);
 }
 

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "support/real.hpp"
 #include "traffic/wire/variables.hpp"
 
 namespace plait::live {
@@ -25,6 +26,11 @@ const Session& session() {
                        variable(wire::variables::kFile), variable(wire::variables::kRules)};
   }();
   return known;
+}
+
+int create_thread(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*),
+                  void* argument) {
+  return PLAIT_REAL_AS(decltype(create_thread), pthread_create)(thread, attributes, routine, argument);
 }
 
 void report_difference(std::string_view text) { fmt::print(stderr, "plait: {}\n", text); }

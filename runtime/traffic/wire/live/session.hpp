@@ -1,6 +1,8 @@
 // What a process on real threads knows of the `plait traffic` command that started it.
 #pragma once
 
+#include <pthread.h>
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -22,6 +24,10 @@ const Session& session();
 void report_difference(std::string_view text);
 // The same, with status 2.
 void report_error(std::string_view text);
+
+// pthread_create, for a library that has a shim of its own around it.
+int create_thread(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*),
+                  void* argument);
 
 struct ThreadFlags {
   unsigned unobserved = 0;

@@ -1,0 +1,31 @@
+#include "traffic/traffic.hpp"
+
+#include "options/table.hpp"
+#include "support/hash.hpp"
+#include "traffic/recording/reader.hpp"
+
+namespace plait {
+
+std::unique_ptr<Traffic> Traffic::load(const Options& options) {
+  if (options.traffic.size == 0) return nullptr;
+  const std::string rules(view_of(options.traffic_rules));
+  return std::make_unique<Traffic>(std::string(view_of(options.traffic)),
+                                   rules.empty() ? recording::RuleSet() : recording::RuleSet::read(rules));
+}
+
+Traffic::Traffic(std::string path, recording::RuleSet rules)
+    : path_(std::move(path)), rules_(std::move(rules)) {
+  recording::Reader reader(path_);
+  while (std::optional<recording::Record> record = reader.next()) {
+    const std::string text = record->type + recording::to_text(record->fields);
+    fingerprint_ = hash_bytes(text.data(), text.size(), fingerprint_);
+  }
+  // A token holds it, and should stay short.
+  fingerprint_ = (fingerprint_ >> 29) | 1;
+  notice_ = reader.notice();
+  current_ = this;
+}
+
+Traffic::~Traffic() { current_ = nullptr; }
+
+}  // namespace plait
