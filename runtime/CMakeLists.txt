@@ -17,8 +17,7 @@ target_link_libraries(plait_layer INTERFACE fmt::fmt-header-only)
 add_subdirectory(report)
 
 # The parts that need no execution. The command and the unit tests use them too.
-file(GLOB base_sources CONFIGURE_DEPENDS support/*.cpp corpus/*.cpp options/*.cpp strategies/*.cpp traffic/wire/*.cpp
-    )
+file(GLOB base_sources CONFIGURE_DEPENDS support/*.cpp corpus/*.cpp options/*.cpp strategies/*.cpp)
 add_library(plait_base STATIC ${base_sources} controller/token.cpp)
 target_link_libraries(plait_base PUBLIC plait_layer)
 add_subdirectory(traffic/recording)
@@ -34,7 +33,7 @@ target_include_directories(plait_runtime INTERFACE $<BUILD_INTERFACE:${PROJECT_S
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(plait_runtime INTERFACE cxx_std_17)
 target_compile_definitions(plait_runtime PRIVATE BOOST_DISABLE_ASSERTS)
-target_link_libraries(plait_runtime PRIVATE plait_base plait_report Boost::context elf
+target_link_libraries(plait_runtime PRIVATE plait_wire plait_report Boost::context elf
                       -Wl,--push-state,--no-as-needed -latomic -Wl,--pop-state)
 # A private C++ library, bound inside, keeps the program's own operator new and templates out of the runtime.
 target_link_options(plait_runtime PRIVATE -static-libstdc++
