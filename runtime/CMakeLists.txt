@@ -3,7 +3,13 @@ find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
 
 # The runtime is optimised whatever the build around it asks for, and never instrumented.
 string(REGEX REPLACE "-fsanitize[^ ]*|--coverage|-fprofile[^ ]*|-ftest-coverage|-stdlib=[^ ]*" "" CMAKE_CXX_FLAGS "${CMAKE_CXX_FLAGS}")
-add_compile_options(-O2 -fno-sanitize=all -fno-lto -U_GLIBCXX_DEBUG -U_FORTIFY_SOURCE -fno-plt -march=x86-64-v2)
+add_compile_options(-O2 -fno-sanitize=all -fno-lto -U_GLIBCXX_DEBUG -U_FORTIFY_SOURCE -fno-plt)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)")
+  # The runtime changes return addresses of its own, so they must not be signed.
+  add_compile_options(-mbranch-protection=none)
+else()
+  add_compile_options(-march=x86-64-v2)
+endif()
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)

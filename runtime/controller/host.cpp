@@ -1,6 +1,7 @@
 #include "controller/host.hpp"
 
 #include <dlfcn.h>
+#include <sys/single_threaded.h>
 #include <unistd.h>
 #include <unwind.h>
 
@@ -42,7 +43,9 @@ void survey_process(Program& program) {
   // the program's first exception would take different steps in each.
   _Unwind_Backtrace([](_Unwind_Context* /*frame*/, void* /*unused*/) { return _URC_END_OF_STACK; }, nullptr);
   program.host_thread = gettid();
-  program.lost_threads = read_file("/proc/self/status").find("Threads:\t1\n") == std::string::npos;
+  // An emulator has threads of its own, which the C library knows nothing of.
+  program.lost_threads = __libc_single_threaded == 0 &&
+                         read_file("/proc/self/status").find("Threads:\t1\n") == std::string::npos;
 }
 
 bool wants_colour(int descriptor) {

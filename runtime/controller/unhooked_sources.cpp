@@ -13,7 +13,9 @@ namespace {
 
 bool is_exempt(std::string_view file) {
   constexpr std::string_view kStarts[] = {"crt",       "Scrt",  "abi-note.", "init.c",
-                                          "elf-init.", "gtest", "gmock"};
+                                          "elf-init.", "gtest", "gmock",
+
+                                          "lse-init."};
   return file.empty() ||
          std::ranges::any_of(kStarts, [&](std::string_view start) { return file.starts_with(start); });
 }

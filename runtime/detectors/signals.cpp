@@ -86,6 +86,8 @@ void catch_crashes(bool debugged) {
   pthread_sigmask(SIG_SETMASK, &none, nullptr);
 }
 
-void trap_cycle_counter() { prctl(PR_SET_TSC, PR_TSC_SIGSEGV, 0, 0, 0); }
+void trap_cycle_counter() {
+  if (processor::kTrapsCycleCounter) prctl(PR_SET_TSC, PR_TSC_SIGSEGV, 0, 0, 0);
+}
 
 }  // namespace plait

@@ -4,8 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "support/processor.hpp"
+
 namespace plait {
 
+// The smallest page of any system. The kernel's own may be a multiple of it.
 inline constexpr std::size_t kPageSize = 4096;
 inline constexpr std::uint32_t kMaxThreads = 4096;
 
@@ -26,20 +29,28 @@ constexpr Range whole_pages(Range range) {
   return {round_down(range.begin, kPageSize), round_up(range.end, kPageSize)};
 }
 
+std::size_t system_page_size();
+// For calls that change mappings.
+Range whole_system_pages(Range range);
+
 namespace layout {
 
 inline constexpr std::size_t kStackSpacing = std::size_t{1} << 28;
 inline constexpr std::size_t kArenaSize = std::size_t{1} << 32;
 inline constexpr std::size_t kSharedSize = std::size_t{1} << 36;
 
-inline constexpr Range kScratch{0x2000'0000'0000, 0x2010'0000'0000};
-inline constexpr Range kSignalStack{0x2020'0000'0000, 0x2020'0010'0000};
-inline constexpr Range kWorkerStack{0x2020'1000'0000, 0x2020'1080'0000};
-inline constexpr Range kStubs{0x2020'2000'0000, 0x2020'3000'0000};
-inline constexpr Range kStacks{0x2100'0000'0000, 0x2100'0000'0000 + kMaxThreads* kStackSpacing};
-inline constexpr Range kArenas{0x2400'0000'0000, 0x2400'0000'0000 + kMaxThreads* kArenaSize};
+constexpr Range place(std::uintptr_t offset, std::size_t size) {
+  return {processor::kFirstFixedAddress + offset, processor::kFirstFixedAddress + offset + size};
+}
+
+inline constexpr Range kScratch = place(0, 0x10'0000'0000);
+inline constexpr Range kSignalStack = place(0x20'0000'0000, 0x10'0000);
+inline constexpr Range kWorkerStack = place(0x20'1000'0000, 0x80'0000);
+inline constexpr Range kStubs = place(0x20'2000'0000, 0x1000'0000);
+inline constexpr Range kStacks = place(0x100'0000'0000, kMaxThreads* kStackSpacing);
+inline constexpr Range kArenas = place(0x400'0000'0000, kMaxThreads* kArenaSize);
 // Divided among workers, kSharedSize each.
-inline constexpr Range kShared{0x3800'0000'0000, 0x4800'0000'0000};
+inline constexpr Range kShared = place(0x1800'0000'0000, 0x1000'0000'0000);
 inline constexpr Range kAll{kScratch.begin, kShared.end};
 
 }  // namespace layout

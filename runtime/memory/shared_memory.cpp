@@ -26,7 +26,7 @@ std::uintptr_t populated = 0;
 // Every page fault makes the next reset scan for written pages, so the heap takes its faults in batches.
 void populate_ahead() {
   const std::size_t ahead = std::clamp<std::size_t>(SharedMemory::bytes_in_use() / 8, 1 << 15, 1 << 24);
-  const std::uintptr_t end = round_up(worker_heap->end() + ahead, kPageSize);
+  const std::uintptr_t end = round_up(worker_heap->end() + ahead, system_page_size());
   madvise(pointer_to(populated), end - populated, MADV_POPULATE_WRITE);
   populated = end;
 }

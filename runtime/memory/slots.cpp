@@ -96,7 +96,7 @@ Slots::Slots() {
 void Slots::build(std::uint32_t index, std::size_t stack_size) {
   const Modules modules = survey_modules();
   const std::uintptr_t top = layout::kStacks.begin + ((index + 1) * layout::kStackSpacing);
-  const std::size_t size = round_up(stack_size + modules.storage + (1 << 16), kPageSize);
+  const std::size_t size = round_up(stack_size + modules.storage + (1 << 16), system_page_size());
   if (size > kLargestStack) throw Error("a thread needs a stack larger than Plait's limit of 240 MB");
   if (mprotect(pointer_to(top - size), size, PROT_READ | PROT_WRITE) != 0) {
     throw_system_error("cannot make a stack");

@@ -47,6 +47,7 @@ void put_back(const std::vector<Snapshot::Page>& pages) {
 }  // namespace
 
 std::unique_ptr<Snapshot> Snapshot::take(const Slots& slots) {
+  if (system_page_size() != kPageSize) return nullptr;
   Descriptor pagemap = Descriptor(open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC)).out_of_the_way();
   // Merging pages into a huge one would make them writable with no fault.
   if (!pagemap || prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0) != 0) return nullptr;

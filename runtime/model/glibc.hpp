@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include "strategies/thread_set.hpp"
+#include "support/processor.hpp"
 
 namespace plait::glibc {
 
@@ -22,7 +23,7 @@ inline unsigned& depth(pthread_mutex_t& mutex) { return mutex.__data.__count; }
 inline int& kind(pthread_mutex_t& mutex) { return mutex.__data.__kind; }
 
 // Of a robust mutex: one of the three values below.
-inline short& robustness(pthread_mutex_t& mutex) { return mutex.__data.__spins; }
+inline auto& robustness(pthread_mutex_t& mutex) { return mutex.__data.__spins; }
 inline constexpr short kConsistent = 0;
 inline constexpr short kOwnerDied = 1;
 inline constexpr short kUnrecoverable = 2;
@@ -62,11 +63,7 @@ inline Barrier& fields(pthread_barrier_t& barrier) { return *reinterpret_cast<Ba
 inline constexpr int kOnceRunning = 1;
 inline constexpr int kOnceDone = 2;
 
-#ifdef __x86_64__
-inline constexpr int kSpinLockFree = 1;
-#else
-inline constexpr int kSpinLockFree = 0;
-#endif
+inline constexpr int kSpinLockFree = processor::kFreeSpinLock;
 
 // What fileno() answers.
 inline int& descriptor(FILE& stream) { return stream._fileno; }

@@ -14,7 +14,7 @@ namespace plait {
 namespace {
 
 void protect(Range range, int protection) {
-  const Range pages = whole_pages(range);
+  const Range pages = whole_system_pages(range);
   if (mprotect(pointer_to(pages.begin), pages.size(), protection) != 0)
     throw_system_error("cannot reroute a library call");
 }

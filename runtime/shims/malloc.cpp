@@ -94,9 +94,7 @@ PLAIT_SHIM(int, posix_memalign, void** result, std::size_t alignment, std::size_
 PLAIT_SHIM(void*, aligned_alloc, std::size_t alignment, std::size_t size) {
   return plait_shim_memalign(alignment, size);
 }
-PLAIT_SHIM(void*, valloc, std::size_t size) { return plait_shim_memalign(kPageSize, size); }
-PLAIT_SHIM(void*, pvalloc, std::size_t size) {
-  return plait_shim_memalign(kPageSize, round_up(size, kPageSize));
-}
+PLAIT_SHIM(void*, valloc, std::size_t size) { return plait_shim_memalign(system_page_size(), size); }
+PLAIT_SHIM(void*, pvalloc, std::size_t size) { return plait_shim_valloc(round_up(size, system_page_size())); }
 
 }  // namespace plait

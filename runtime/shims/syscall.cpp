@@ -61,8 +61,10 @@ const char* unsupported(long number) {
   switch (number) {
     case SYS_clone:
     case SYS_clone3: return "clone";
+#ifdef SYS_fork
     case SYS_fork:
     case SYS_vfork: return "fork";
+#endif
     case SYS_execve: return "execve";
     case SYS_exit: return "exit";
     case SYS_tgkill: return "tgkill";
@@ -102,11 +104,13 @@ PLAIT_SHIM(long, syscall, long number, std::uintptr_t a, std::uintptr_t b, std::
     case SYS_sendmmsg: return sendmmsg(narrow(a), pointer_to<mmsghdr>(b), narrow(c), narrow(d));
     case SYS_recvmmsg:
       return recvmmsg(narrow(a), pointer_to<mmsghdr>(b), narrow(c), narrow(d), pointer_to<timespec>(e));
-    case SYS_poll: return poll(pointer_to<pollfd>(a), b, narrow(c));
     case SYS_ppoll: return ppoll(pointer_to<pollfd>(a), b, pointer_to<timespec>(c), nullptr);
     case SYS_epoll_create1: return epoll_create1(narrow(a));
     case SYS_epoll_ctl: return epoll_ctl(narrow(a), narrow(b), narrow(c), pointer_to<epoll_event>(d));
+#ifdef SYS_poll  // Newer processors have only the forms with a signal mask.
+    case SYS_poll: return poll(pointer_to<pollfd>(a), b, narrow(c));
     case SYS_epoll_wait:
+#endif
     case SYS_epoll_pwait: return epoll_wait(narrow(a), pointer_to<epoll_event>(b), narrow(c), narrow(d));
     case SYS_exit_group: _exit(narrow(a));
     // Callers fall back on epoll_wait, which Plait can see.

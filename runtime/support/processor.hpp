@@ -1,131 +1,22 @@
-// Everything that depends on the processor: the thread pointer, frames, and registers in a signal.
+// Everything that depends on the processor: the thread pointer, frames, and registers in a signal. Each
+// processor has one file, and they all define the same names; x86_64.hpp says what they mean.
 #pragma once
 
-#include <asm/prctl.h>
-#include <sys/auxv.h>
-#include <sys/syscall.h>
-#include <ucontext.h>
-
-#include <cerrno>
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
-#include <optional>
-#include <string_view>
-
-#include "support/hash.hpp"
-
-#ifndef __x86_64__
-#error "Plait runs on x86-64 only"
+#if defined(__x86_64__)
+#include "support/processor/x86_64.hpp"  // IWYU pragma: export
+#elif defined(__aarch64__)
+#include "support/processor/aarch64.hpp"  // IWYU pragma: export
+#else
+#error "Plait runs on x86-64 and AArch64 only"
 #endif
 
-// Marks the enclosing function as the outermost frame, where backtraces and exceptions stop.
-#define PLAIT_OUTERMOST_FRAME() asm volatile(".cfi_undefined rip")
+// The text of a routine in assembly language, private to its library.
+#define PLAIT_ROUTINE(name, code) \
+  ".pushsection .text\n.balign 16\n.hidden " #name "\n.globl " #name "\n" #name ":\n" code ".popsection\n"
 
 namespace plait::processor {
 
-// A function that calls __builtin_unwind_init() saves its caller's registers this far below its frame
-// address.
-inline constexpr std::size_t kSavedRegisterBytes = 40;
-// A leaf function may use this much below the stack pointer.
-inline constexpr std::size_t kRedZone = 128;
-
-// A system call that bypasses the C library and leaves errno alone.
-inline long system_call(long number, long first = 0, long second = 0) {
-  long result = 0;
-  asm volatile("syscall" : "=a"(result) : "a"(number), "D"(first), "S"(second) : "rcx", "r11", "memory");
-  return result;
-}
-
-inline void* thread_pointer() {
-  void* pointer = nullptr;
-  asm volatile("mov %%fs:0, %0" : "=r"(pointer));
-  return pointer;
-}
-
-// Linux allows the instruction from 5.9 on.
-inline bool writes_thread_pointer_itself = false;
-inline void detect_features() { writes_thread_pointer_itself = (getauxval(AT_HWCAP2) & 2) != 0; }
-
-inline void set_thread_pointer(void* pointer) {
-  if (writes_thread_pointer_itself) [[likely]] {
-    asm volatile("wrfsbase %0" : : "r"(pointer) : "memory");
-  } else {
-    system_call(SYS_arch_prctl, ARCH_SET_FS, reinterpret_cast<long>(pointer));
-  }
-}
-
-// Writes code that raises the thread-local `mark` to the stack pointer and then jumps to `target`. Returns
-// its size.
-inline std::size_t write_marking_stub(std::byte* place, const std::uintptr_t* mark, std::uintptr_t target) {
-  unsigned char code[] = {0x64, 0x48, 0x39, 0x24, 0x25, 0, 0, 0, 0,  // cmp %rsp, %fs:mark
-                          0x73, 0x09,                                // jae past the next
-                          0x64, 0x48, 0x89, 0x24, 0x25, 0, 0, 0, 0,  // mov %rsp, %fs:mark
-                          0xff, 0x25, 0,    0,    0,    0,           // jmp *0(%rip)
-                          0,    0,    0,    0,    0,    0, 0, 0};
-  const auto offset = static_cast<std::int32_t>(address_of(mark) - address_of(thread_pointer()));
-  std::memcpy(code + 5, &offset, sizeof offset);
-  std::memcpy(code + 16, &offset, sizeof offset);
-  std::memcpy(code + 26, &target, sizeof target);
-  std::memcpy(place, code, sizeof code);
-  return sizeof code;
-}
-
-// Whether the code seems to hold a `lock cmpxchg`, which code with hooks never does.
-inline bool has_compare_exchange(std::uintptr_t code, std::size_t size) {
-  const std::string_view bytes(pointer_to<const char>(code), size);
-  for (std::size_t at = 2; (at = bytes.find("\x0f\xb1", at + 1)) != std::string_view::npos;) {
-    const bool has_register_prefix = (bytes[at - 1] & 0xf0) == 0x40;
-    if (bytes[at - (has_register_prefix ? 2 : 1)] == '\xf0') return true;
-  }
-  return false;
-}
-
-// The registers of code that a signal interrupted.
-class Interrupted {
- public:
-  explicit Interrupted(void* context) : registers_(static_cast<ucontext_t*>(context)->uc_mcontext.gregs) {}
-
-  [[nodiscard]] std::uintptr_t pc() const { return registers_[REG_RIP]; }
-  [[nodiscard]] std::uintptr_t sp() const { return registers_[REG_RSP]; }
-
-  // Of all general registers but the program counter and the flags.
-  [[nodiscard]] std::uint64_t hash() const { return hash_bytes(registers_, REG_RIP * sizeof(greg_t)); }
-
-  // The number of the system call that the kernel will restart.
-  [[nodiscard]] std::optional<long> restarting_call() const {
-    // The instruction leaves its return address in rcx.
-    if (static_cast<std::uintptr_t>(registers_[REG_RCX]) != pc() + 2) return std::nullopt;
-    return registers_[REG_RAX];
-  }
-
-  [[nodiscard]] bool call_was_cut_short() const {
-    return static_cast<std::uintptr_t>(registers_[REG_RCX]) == pc() && registers_[REG_RAX] == -EINTR;
-  }
-
-  void repeat_system_call(long number) {
-    registers_[REG_RIP] -= 2;
-    registers_[REG_RAX] = number;
-  }
-
-  // The length of the instruction at pc if it reads the cycle counter, or else 0.
-  [[nodiscard]] int cycle_counter_read() const {
-    const auto* code = pointer_to<const unsigned char>(pc());
-    if (code[0] != 0x0f) return 0;
-    if (code[1] == 0x31) return 2;
-    return code[1] == 0x01 && code[2] == 0xf9 ? 3 : 0;
-  }
-
-  void answer_cycle_counter_read(std::uint64_t cycles) {
-    const int length = cycle_counter_read();
-    registers_[REG_RAX] = static_cast<greg_t>(cycles & 0xffffffff);
-    registers_[REG_RDX] = static_cast<greg_t>(cycles >> 32);
-    if (length == 3) registers_[REG_RCX] = 0;
-    registers_[REG_RIP] += length;
-  }
-
- private:
-  greg_t* registers_;
-};
+// Where the function with this frame address will return to.
+inline std::uintptr_t& return_address(std::uintptr_t frame) { return pointer_to<std::uintptr_t>(frame)[1]; }
 
 }  // namespace plait::processor

@@ -43,11 +43,18 @@ REFUSED(waiting_for_a_signal, "sigwait") {
 
 REFUSED(a_system_call_made_inline, "futex") {
   int word = 0;
+#ifdef __aarch64__
+  asm volatile("mov x0, %0; mov x1, %1; mov x2, 0; mov x3, 0; mov x8, %2; svc 0"
+               :
+               : "r"(&word), "i"(FUTEX_WAIT_PRIVATE), "i"(SYS_futex)
+               : "x0", "x1", "x2", "x3", "x8", "memory");
+#else
   long result = SYS_futex;
   asm volatile("xor %%r10d, %%r10d; syscall"
                : "+a"(result)
                : "D"(&word), "S"(FUTEX_WAIT_PRIVATE), "d"(0)
                : "rcx", "r10", "r11", "memory");
+#endif
 }
 
 REFUSED(blocking_inside_stdio, "getc") { std::fgetc(fdopen(make_socket_pair().reader, "r+")); }

@@ -13,6 +13,7 @@
 #include "support/descriptor.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/processor.hpp"
 #include "support/sanitizers.hpp"
 
 namespace plait {
@@ -67,7 +68,8 @@ std::string find_testable_program(const std::string& name) {
     throw Error(fmt::format(
         "{} is not a compiled program. If it is a script, run the program that it starts.", path));
   }
-  if (header.e_machine != EM_X86_64) throw Error(fmt::format("{} is not built for x86-64.", path));
+  if (header.e_machine != processor::kElfMachine)
+    throw Error(fmt::format("{} is not built for {}.", path, processor::kName));
   if (!has_segment(elf.get(), PT_INTERP)) {
     throw Error(fmt::format(
         "{} is linked statically, so Plait cannot reach its calls. Link it without -static.", path));

@@ -1,0 +1,148 @@
+// The code for AArch64.
+#pragma once
+
+#include <elf.h>
+#include <ucontext.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <span>
+
+#include "support/hash.hpp"
+
+#define PLAIT_OUTERMOST_FRAME() asm volatile(".cfi_undefined x30")
+
+#define PLAIT_SCRUB_AND_RETURN(address)                                       \
+  ".set offset, 0\n"                                                          \
+  ".rept 32\n"                                                                \
+  ".set offset, offset - 16\n"                                                \
+  "stp xzr, xzr, [sp, offset]\n"                                              \
+  ".endr\n"                                                                   \
+  "sub x2, sp, 512\n"                                                         \
+  ".set offset, 0\n"                                                          \
+  ".rept 32\n"                                                                \
+  ".set offset, offset - 16\n"                                                \
+  "stp xzr, xzr, [x2, offset]\n"                                              \
+  ".endr\n"                                                                   \
+  ".irp number, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18\n" \
+  "mov x\\number, 0\n"                                                        \
+  ".endr\n"                                                                   \
+  "adrp x30, " #address                                                       \
+  "\n"                                                                        \
+  "ldr x30, [x30, :lo12:" #address                                            \
+  "]\n"                                                                       \
+  "ret\n"
+
+#define PLAIT_CALL_AND_RETURN(function, address) \
+  "adrp x30, " #address                          \
+  "\n"                                           \
+  "ldr x30, [x30, :lo12:" #address               \
+  "]\n"                                          \
+  "b " #function "\n"
+
+namespace plait::processor {
+
+inline constexpr const char* kName = "AArch64";
+inline constexpr unsigned kElfMachine = EM_AARCH64;
+// AddressSanitizer's shadow reaches a little past 2^45 here.
+inline constexpr std::uintptr_t kFirstFixedAddress = 0x2100'0000'0000;
+inline constexpr int kFreeSpinLock = 0;
+inline constexpr bool kTrapsCycleCounter = false;
+
+// GCC saves all of them above the frame address, and Clang the floating-point ones below it.
+#ifdef __clang__
+inline constexpr std::size_t kSavedRegisterBytes = 64;
+#else
+inline constexpr std::size_t kSavedRegisterBytes = 0;
+#endif
+inline constexpr std::size_t kRedZone = 0;
+
+inline long system_call(long number, long first = 0, long second = 0) {
+  register long x8 asm("x8") = number;
+  register long x0 asm("x0") = first;
+  register long x1 asm("x1") = second;
+  asm volatile("svc 0" : "+r"(x0) : "r"(x8), "r"(x1) : "memory");
+  return x0;
+}
+
+inline void* thread_pointer() {
+  void* pointer = nullptr;
+  asm volatile("mrs %0, tpidr_el0" : "=r"(pointer));
+  return pointer;
+}
+
+inline void detect_features() {}
+
+inline void set_thread_pointer(void* pointer) {
+  asm volatile("msr tpidr_el0, %0" : : "r"(pointer) : "memory");
+}
+
+// A call may destroy x16, x17 and the flags on its way.
+inline std::size_t write_marking_stub(std::byte* place, const std::uintptr_t* mark, std::uintptr_t target) {
+  const struct {
+    std::uint32_t code[10];
+    std::uintptr_t offset;
+    std::uintptr_t target;
+  } stub{{0xd53bd050,   // mrs x16, tpidr_el0
+          0x58000131,   // ldr x17, offset
+          0x8b110210,   // add x16, x16, x17
+          0xf9400211,   // ldr x17, [x16]
+          0xeb3163ff,   // cmp sp, x17
+          0x54000069,   // b.ls past the next two
+          0x910003f1,   // mov x17, sp
+          0xf9000211,   // str x17, [x16]
+          0x58000090,   // ldr x16, target
+          0xd61f0200},  // br x16
+         address_of(mark) - address_of(thread_pointer()),
+         target};
+  std::memcpy(place, &stub, sizeof stub);
+  __builtin___clear_cache(reinterpret_cast<char*>(place), reinterpret_cast<char*>(place + sizeof stub));
+  return sizeof stub;
+}
+
+// Looks for `cas` and for an exclusive load. The helpers of outline atomics hold both.
+inline bool has_compare_exchange(std::uintptr_t code, std::size_t size) {
+  return std::ranges::any_of(std::span(pointer_to<const std::uint32_t>(code), size / 4),
+                             [](std::uint32_t word) {
+                               return (word & 0x3fa07c00) == 0x08a07c00 || (word & 0x3fff7c00) == 0x085f7c00;
+                             });
+}
+
+class Interrupted {
+ public:
+  explicit Interrupted(void* context) : registers_(static_cast<ucontext_t*>(context)->uc_mcontext) {}
+
+  [[nodiscard]] std::uintptr_t pc() const { return registers_.pc; }
+  [[nodiscard]] std::uintptr_t sp() const { return registers_.sp; }
+
+  [[nodiscard]] std::uint64_t hash() const {
+    return hash_bytes(registers_.regs, sizeof registers_.regs, sp());
+  }
+
+  [[nodiscard]] std::optional<long> restarting_call() const {
+    if (!is_system_call(pc())) return std::nullopt;
+    return registers_.regs[8];
+  }
+
+  [[nodiscard]] bool call_was_cut_short() const {
+    return static_cast<long>(registers_.regs[0]) == -EINTR && is_system_call(pc() - 4);
+  }
+
+  void repeat_system_call(long /*number*/) { registers_.pc -= 4; }
+
+  [[nodiscard]] static int cycle_counter_read() { return 0; }
+  static void answer_cycle_counter_read(std::uint64_t /*cycles*/) {}
+
+ private:
+  static bool is_system_call(std::uintptr_t code) {
+    return *pointer_to<const std::uint32_t>(code) == 0xd4000001;
+  }
+
+  mcontext_t& registers_;
+};
+
+}  // namespace plait::processor
