@@ -20,12 +20,13 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     $<$<BOOL:${PLAIT_WARNINGS_AS_ERRORS}>:-Werror>)
 
 # The compiler calls Plait's functions in place of ThreadSanitizer's. Link-time optimisation would drop the calls,
-# and a tail call would take the user's line out of a report.
-set(PLAIT_GCC_HOOKS -fsanitize=thread -fno-lto -fno-optimize-sibling-calls -DPLAIT_HOOKS -Wno-tsan
+# and a tail call would take the user's line out of a report. -fsanitize=thread itself goes past the compiler's driver,
+# which would link the real library and refuse -fsanitize=address: for GCC it is in hooks.specs.
+set(PLAIT_GCC_HOOKS -fno-lto -fno-optimize-sibling-calls -DPLAIT_HOOKS -Wno-tsan
     --param=tsan-instrument-func-entry-exit=0
     -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset)
-set(PLAIT_CLANG_HOOKS -fsanitize=thread -fno-lto -fno-optimize-sibling-calls -DPLAIT_HOOKS
-    -fno-sanitize-thread-func-entry-exit)
+set(PLAIT_CLANG_HOOKS -fno-lto -fno-optimize-sibling-calls -DPLAIT_HOOKS
+    "-Xclang -fsanitize=thread" "-mllvm -tsan-instrument-func-entry-exit=0")
 
 add_subdirectory(runtime)
 add_subdirectory(tools/command)

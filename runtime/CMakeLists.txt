@@ -55,9 +55,12 @@ add_library(plait_hooked INTERFACE)
 add_library(plait::plait ALIAS plait_hooked)
 set_target_properties(plait_hooked PROPERTIES EXPORT_NAME plait)
 target_link_libraries(plait_hooked INTERFACE plait_runtime)
+list(TRANSFORM PLAIT_CLANG_HOOKS PREPEND SHELL: OUTPUT_VARIABLE clang_hooks)
+set(gcc_hooks ${PLAIT_GCC_HOOKS} $<BUILD_INTERFACE:-specs=${PROJECT_SOURCE_DIR}/tools/command/hooks.specs>
+    $<INSTALL_INTERFACE:-specs=$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/plait/hooks.specs>)
 target_compile_options(plait_hooked INTERFACE
-  "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:${PLAIT_GCC_HOOKS}>" "$<$<COMPILE_LANG_AND_ID:C,GNU>:${PLAIT_GCC_HOOKS}>"
-  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:${PLAIT_CLANG_HOOKS}>" "$<$<COMPILE_LANG_AND_ID:C,Clang>:${PLAIT_CLANG_HOOKS}>")
+  "$<$<OR:$<COMPILE_LANG_AND_ID:CXX,GNU>,$<COMPILE_LANG_AND_ID:C,GNU>>:${gcc_hooks}>"
+  "$<$<OR:$<COMPILE_LANG_AND_ID:CXX,Clang>,$<COMPILE_LANG_AND_ID:C,Clang>>:${clang_hooks}>")
 
 # The same with whichever GoogleTest the project has, or else the system's.
 if(NOT TARGET GTest::gtest)

@@ -1,6 +1,5 @@
 #include "controller/host.hpp"
 
-#include <dlfcn.h>
 #include <sys/single_threaded.h>
 #include <unistd.h>
 #include <unwind.h>
@@ -11,11 +10,14 @@
 #include <filesystem>
 
 #include "controller/unhooked_sources.hpp"
+#include "detectors/address_sanitizer.hpp"
+#include "memory/counters.hpp"
 #include "memory/modules.hpp"
+#include "memory/sanitizer.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/launch.hpp"
 #include "support/processor.hpp"
-#include "support/sanitizers.hpp"
 
 namespace plait {
 
@@ -28,12 +30,14 @@ std::vector<std::string> process_arguments() {
 }
 
 void survey_process(Program& program) {
-  if (dlsym(RTLD_DEFAULT, sanitizers::kSymbol) != nullptr) throw Error(sanitizers::kRefusal);
+  if (const std::optional<std::string> refusal = sanitizer::survey()) throw Error(*refusal);
+  if (sanitizer::checks_addresses) sanitizer::introduce(program);
+  counters::survey();
   for (const Module& module : loaded_modules()) {
     if (module.is_precompiled_library()) program.library_code.push_back(module.code);
     if (!module.has_hooks()) continue;
     program.hooked_code.push_back(module.code);
-    const std::vector<std::string> sources = unhooked_sources(module.path);
+    const std::vector<std::string> sources = unhooked_sources(module);
     program.unhooked_sources.insert(program.unhooked_sources.end(), sources.begin(), sources.end());
     program.has_unseen_locks |=
         !sources.empty() && processor::has_compare_exchange(module.code.begin, module.code.size());
@@ -46,6 +50,23 @@ void survey_process(Program& program) {
   // An emulator has threads of its own, which the C library knows nothing of.
   program.lost_threads = __libc_single_threaded == 0 &&
                          read_file("/proc/self/status").find("Threads:\t1\n") == std::string::npos;
+}
+
+std::vector<std::string> notes_on(const Program& program) {
+  std::vector<std::string> notes;
+  if (sanitizer::checks_addresses) {
+    notes.emplace_back(program.hooks ? "AddressSanitizer was on, so each execution was a new process."
+                                     : "AddressSanitizer was on, so each execution was a new process. GCC "
+                                       "cannot combine it with the hooks: built for Plait, its atomics are "
+                                       "scheduling points, but data races and stale reads are not found.");
+  }
+  return notes;
+}
+
+std::string doubt_about_addresses() {
+  return launch::has_fixed_addresses ? ""
+                                     : " Or the program depends on addresses: they are random here, since "
+                                       "this system refuses `personality`, as containers often do.";
 }
 
 bool wants_colour(int descriptor) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <filesystem>
 
+#include "controller/host.hpp"
 #include "controller/rerun.hpp"
 #include "controller/shrinker.hpp"
 #include "controller/supervisor.hpp"
@@ -156,8 +157,9 @@ class Investigation {
     if (!fits(again) && again.outcome.ending != Ending::error) {
       throw Error(
           fmt::format("The token does not fit this program{}. The code, its arguments or the way that it "
-                      "was compiled has changed; search again, or give the token as `regression`.",
-                      again.diverged_at ? fmt::format(" from step {} on", *again.diverged_at) : ""));
+                      "was compiled has changed; search again, or give the token as `regression`.{}",
+                      again.diverged_at ? fmt::format(" from step {} on", *again.diverged_at) : "",
+                      doubt_about_addresses()));
     }
     if (is_bad(again.outcome)) {
       conclude({token.schedule, again.outcome, "replay"}, again, again.outcome.steps);
@@ -315,6 +317,7 @@ Findings investigate(const Case& subject) {
   findings.strategy = view_of(subject.options.strategy);
   findings.seed = subject.options.seed;
   findings.hooks = subject.program.hooks;
+  findings.notes = notes_on(subject.program);
   if (const std::vector<std::string>& files = subject.program.unhooked_sources; !files.empty()) {
     findings.notes.push_back(
         fmt::format("{}{} had no hooks, so the atomics and plain accesses there were not visible{}.",

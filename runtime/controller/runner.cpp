@@ -6,12 +6,15 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "detectors/sanitizer_reports.hpp"
 #include "detectors/signals.hpp"
 #include "detectors/system_calls.hpp"
 #include "detectors/terminate.hpp"
 #include "detectors/watchdog.hpp"
 #include "execution/execution.hpp"
+#include "memory/counters.hpp"
 #include "memory/modules.hpp"
+#include "memory/sanitizer.hpp"
 #include "model/process.hpp"
 #include "shims/imports.hpp"
 #include "support/error.hpp"
@@ -42,11 +45,12 @@ Runner::Runner(const Program& program, const Rules& rules, Channel& channel, Res
   catch_crashes(reset == Reset::debugged);
   watch_terminate();
   if (program.hooks) reroute_imports();
+  if (counters::present) hide_counters();
   on_exit(on_real_exit, nullptr);
   if (reset == Reset::debugged) return;
   watch_for_stalls();
   if (reset == Reset::fast) {
-    snapshot_ = Snapshot::take(slots_);
+    if (!sanitizer::checks_addresses) snapshot_ = Snapshot::take(slots_);
     if (snapshot_ == nullptr) reset_ = Reset::fork;
   }
   if (snapshot_ != nullptr) system_calls::start_watching();
@@ -60,6 +64,7 @@ void Runner::execute(Strategy& strategy) {
   system_calls::arm();
   const Execution& execution = Execution::run(stage_, run_program);
   made_system_calls_ = system_calls::disarm();
+  if (counters::present) counters::pass_to_controller();
   strategy.end(execution.scene(), stage_.outcome);
 }
 
@@ -70,6 +75,7 @@ void Runner::execute_in_fork(Strategy& strategy) {
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     channel_.executing = getpid();
+    sanitizer::listen();
     execute(strategy);
     channel_.executing = 0;
     _exit(0);

@@ -83,7 +83,9 @@ class Search {
   // Returns whether a search of schedules must follow, for what states cannot show.
   bool run_states() {
     if (runner_.snapshot() == nullptr)
-      throw Error("The strategy `states` needs the fast reset, which is not available here.");
+      throw Error(
+          "The strategy `states` needs the fast reset, which is not available with `reset=fork`, with "
+          "AddressSanitizer, or where the system hides /proc/self/pagemap.");
     Rules& rules = runner_.stage().rules;
     const Rules usual = rules;
     rules.canonical = true;

@@ -9,6 +9,7 @@
 #include "controller/fuzzer.hpp"
 #include "controller/supervisor.hpp"
 #include "corpus/slice_order.hpp"
+#include "memory/counters.hpp"
 #include "memory/modules.hpp"
 #include "options/table.hpp"
 #include "report/report.hpp"
@@ -164,6 +165,7 @@ void serve_campaign(Case& subject) {
     fmt::print(stderr, "{}\n", error.what());
     _exit(exit_status(Verdict::error));
   }
+  counters::write_files();
   _exit(0);
 }
 

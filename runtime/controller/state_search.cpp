@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "detectors/system_calls.hpp"
+#include "memory/counters.hpp"
 #include "model/fingerprint.hpp"
 #include "model/inspection.hpp"
 
@@ -71,6 +72,7 @@ bool StateSearch::wants_pause(const Scene& scene) {
 
 bool StateSearch::paused(Execution& execution) {
   const bool made_system_calls = system_calls::disarm();
+  if (counters::present) counters::pass_to_controller();
   ++report_.transitions;
   const std::uint64_t memory =
       (current_ != kNone ? nodes_[current_].memory : 0) + store_.compare(stage_.slots_used);

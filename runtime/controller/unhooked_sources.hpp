@@ -4,10 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "memory/modules.hpp"
+
 namespace plait {
 
-// From the symbol table of the file at `path`, so a stripped module has none. The toolchain's start-up files
+// From the symbol table of its file, so a stripped module has none. The toolchain's own files
 // and GoogleTest do not count.
-std::vector<std::string> unhooked_sources(const std::string& path);
+std::vector<std::string> unhooked_sources(const Module& module);
 
 }  // namespace plait

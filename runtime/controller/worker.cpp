@@ -13,8 +13,10 @@
 #include <cstring>
 #include <vector>
 
+#include "detectors/sanitizer_reports.hpp"
 #include "detectors/signals.hpp"
 #include "execution/fiber.hpp"
+#include "memory/counters.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 
@@ -30,6 +32,7 @@ void run_job(const Worker::Job& job, const SharedMemory& memory) {
     processor::detect_features();
     map_fixed(layout::kWorkerStack, Mapping::writable);
     memory.serve_allocations();
+    sanitizer::listen();
     // The stack that the process came with is part of what each execution starts from.
     static Fiber* host = nullptr;
     host = new Fiber();
@@ -84,6 +87,7 @@ Worker::Worker(const Job& job, Output output)
   setrlimit(RLIMIT_CORE, &no_core);
   std::signal(SIGINT, SIG_IGN);
   redirect_output(output_.number(), output == Output::keep ? _IOLBF : _IOFBF);
+  counters::clear();
   run_job(job, memory_);
   if (output == Output::keep) fflush_unlocked(stdout);
   _exit(0);
@@ -98,12 +102,14 @@ Worker::~Worker() {
 Channel& Worker::run_here(const Job& job) {
   const auto* memory = new SharedMemory();
   run_job(job, *memory);
+  counters::take_from_worker();
   return *static_cast<Channel*>(memory->front());
 }
 
 void Worker::reap() {
   TEMP_FAILURE_RETRY(waitpid(process_, &status_, 0));
   process_ = 0;
+  counters::take_from_worker();
 }
 
 void Worker::look_after() {

@@ -4,79 +4,61 @@
 
 #include <algorithm>
 
+#include "detectors/address_sanitizer.hpp"
+#include "detectors/marker.hpp"
+#include "detectors/sanitizer_reports.hpp"
 #include "memory/mappings.hpp"
+#include "memory/sanitizer.hpp"
 
 namespace plait {
 namespace {
 
-class Marker {
- public:
-  explicit Marker(std::uint32_t arenas) {
-    for (std::uint32_t arena = 0; arena < arenas; ++arena) {
-      Slots::arena(arena).for_each_block([&](std::uintptr_t block, const Heap::Header& header) {
-        if (header.state == Heap::Header::State::live)
-          blocks_.push_back({{block, block + header.size}, false});
-      });
-    }
-    unreached_ = blocks_.size();
+std::vector<Range> live_blocks(const Execution& execution) {
+  if (sanitizer::checks_addresses) return sanitizer::live_blocks();
+  std::vector<Range> blocks;
+  for (std::uint32_t arena = 0; arena < execution.scene().thread_count(); ++arena) {
+    Slots::arena(arena).for_each_block([&](std::uintptr_t block, const Heap::Header& header) {
+      if (header.state == Heap::Header::State::live) blocks.push_back({block, block + header.size});
+    });
   }
+  return blocks;
+}
 
-  [[nodiscard]] bool is_done() const { return unreached_ == 0; }
-
-  void mark_from(Range root) {
-    for (std::vector<Range> open{root}; !open.empty() && !is_done();) {
-      const Range range = open.back();
-      open.pop_back();
-      for (std::uintptr_t at = round_up(range.begin, sizeof at); at + sizeof at <= range.end;
-           at += sizeof at) {
-        if (Block* block = reach(*pointer_to<std::uintptr_t>(at))) open.push_back(block->range);
-      }
-    }
+std::vector<Range> roots_in_threads(const Execution& execution) {
+  std::vector<Range> roots;
+  for (std::uint32_t slot = 0; slot < execution.scene().thread_count(); ++slot) {
+    const Thread& thread = execution.thread(ThreadId{slot});
+    if (thread.state != ThreadState::finished) roots.push_back(thread.live_stack());
+    if (slot != 0) roots.push_back({thread.stack.end, execution.stage().slots[slot].control.end});
   }
-
-  [[nodiscard]] std::vector<Range> leaked() const {
-    std::vector<Range> ranges;
-    for (const Block& block : blocks_) {
-      if (!block.reached) ranges.push_back(block.range);
-    }
-    return ranges;
-  }
-
- private:
-  struct Block {
-    Range range;
-    bool reached;
-  };
-
-  Block* reach(std::uintptr_t address) {
-    if (!layout::kArenas.contains(address)) return nullptr;
-    const auto after =
-        std::ranges::upper_bound(blocks_, address, {}, [](const Block& block) { return block.range.begin; });
-    if (after == blocks_.begin() || address > after[-1].range.end || std::exchange(after[-1].reached, true))
-      return nullptr;
-    --unreached_;
-    return &after[-1];
-  }
-
-  std::vector<Block> blocks_;
-  std::size_t unreached_;
-};
+  return roots;
+}
 
 }  // namespace
 
 void check_leaks(Execution& execution, const std::vector<const void*>& kept) {
-  Marker marker(execution.scene().thread_count());
-  marker.mark_from({address_of(kept.data()), address_of(kept.data() + kept.size())});
-  for (std::uint32_t slot = 0; slot < execution.scene().thread_count(); ++slot) {
-    const Thread& thread = execution.thread(ThreadId{slot});
-    if (thread.state != ThreadState::finished) marker.mark_from(thread.live_stack());
-    marker.mark_from({thread.stack.end, execution.stage().slots[slot].control.end});
-  }
+  Marker marker(live_blocks(execution), sanitizer::checks_addresses ? sanitizer::may_read : nullptr);
+  std::vector<Range> roots = roots_in_threads(execution);
+  roots.push_back({address_of(kept.data()), address_of(kept.data() + kept.size())});
+  for (const Range root : roots) marker.mark_from(root);
   if (marker.is_done()) return;
-  for (const Range region : writable_regions()) {
+  std::vector<Range> regions = writable_regions();
+  if (sanitizer::checks_addresses) {
+    regions = sanitizer::without_shadow(regions);
+    // The sanitizer has large tables, and the program's variables are likelier.
+    std::ranges::sort(regions, {}, &Range::size);
+  }
+  for (const Range region : regions) {
     if (marker.is_done()) return;
     execution.charge(region.size() / 256);
     marker.mark_from(region);
+  }
+  // LeakSanitizer is too slow to be asked every time, but it knows what the user has told it to ignore.
+  if (sanitizer::checks_addresses) {
+    if (marker.is_done()) return;
+    for (const Range root : roots) sanitizer::add_root(root);
+    sanitizer::ask_for_leaks(execution);
+    return;
   }
   const std::vector<Range> leaked = marker.leaked();
   if (leaked.empty()) return;

@@ -61,7 +61,7 @@ void on_crash(int signal, siginfo_t* info, void* context) {
 
 bool is_reserved_signal(int signal) {
   return std::ranges::count(kCrashes, signal) != 0 || signal == SIGSYS || signal == tick_signal() ||
-         signal == stall_signal();
+         signal == stall_signal() || signal == report_signal();
 }
 
 void handle_signal(int signal, SignalHandler handler, int flags, int blocking) {
@@ -89,5 +89,7 @@ void catch_crashes(bool debugged) {
 void trap_cycle_counter() {
   if (processor::kTrapsCycleCounter) prctl(PR_SET_TSC, PR_TSC_SIGSEGV, 0, 0, 0);
 }
+
+void free_cycle_counter() { prctl(PR_SET_TSC, PR_TSC_ENABLE, 0, 0, 0); }
 
 }  // namespace plait

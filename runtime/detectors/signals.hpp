@@ -8,6 +8,8 @@ namespace plait {
 // The controller sends this to a worker that has shown no progress for a while.
 inline int tick_signal() { return SIGRTMAX - 1; }
 inline int stall_signal() { return SIGRTMAX - 2; }
+// A sanitizer has printed something.
+inline int report_signal() { return SIGRTMAX - 3; }
 
 // The program cannot change the action for these.
 bool is_reserved_signal(int signal);
@@ -20,5 +22,7 @@ void handle_signal(int signal, SignalHandler handler, int flags = SA_ONSTACK, in
 void catch_crashes(bool debugged);
 // Makes the processor's cycle counter fault, so that executions read it from virtual time.
 void trap_cycle_counter();
+// A program that is started with it trapped dies in the loader.
+void free_cycle_counter();
 
 }  // namespace plait

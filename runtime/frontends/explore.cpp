@@ -15,6 +15,8 @@
 #include "controller/token.hpp"
 #include "corpus/folder.hpp"
 #include "execution/execution.hpp"
+#include "memory/counters.hpp"
+#include "memory/sanitizer.hpp"
 #include "options/table.hpp"
 #include "shims/notices.hpp"
 #include "support/error.hpp"
@@ -111,10 +113,11 @@ void explore(const Request& request, const Receiver& receiver) {
   // GoogleTest's own status would say that the replay had failed, when it could not be run.
   const bool misfit = findings.verdict == Verdict::error && !test.empty() &&
                       subject.options.replay.data != request.options.replay.data;
-  const bool ends_here = in_place || misfit || was_interrupted();
+  const bool ends_here = in_place || misfit || sanitizer::survey().has_value() || was_interrupted();
   const Delivery delivery = deliver(findings, subject.options, ends_here && wants_colour(STDOUT_FILENO));
   if (ends_here) {
     std::fputs(delivery.text.c_str(), stdout);
+    counters::write_files();
     if (was_interrupted()) end_as_interrupted();
     std::fflush(nullptr);
     _exit(exit_status(findings.verdict));

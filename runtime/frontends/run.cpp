@@ -13,6 +13,7 @@
 #include "controller/slice.hpp"
 #include "controller/supervisor.hpp"
 #include "corpus/folder.hpp"
+#include "memory/counters.hpp"
 #include "memory/modules.hpp"
 #include "model/process.hpp"
 #include "options/table.hpp"
@@ -41,7 +42,10 @@ struct Start {
 extern "C" int __cxa_atexit(void (*handler)(void*), void* argument, void* module);
 
 void run_destructors(void* /*unused*/) {
-  for (std::size_t i = start.destructors.size(); i-- > 0;) start.destructors[i]();
+  for (std::size_t i = start.destructors.size(); i-- > 0;) {
+    if (!counters::is_served_by(reinterpret_cast<std::uintptr_t>(start.destructors[i])))
+      start.destructors[i]();
+  }
 }
 
 // The executable's constructors and exit handlers are part of each execution.
@@ -51,8 +55,10 @@ void run_main(void* /*unused*/) {
     start.legacy(start.count, start.arguments, environ);
   } else {
     if (start.first != nullptr) start.first(start.count, start.arguments, environ);
-    for (const Initialiser constructor : start.constructors)
-      constructor(start.count, start.arguments, environ);
+    for (const Initialiser constructor : start.constructors) {
+      if (!counters::is_served_by(reinterpret_cast<std::uintptr_t>(constructor)))
+        constructor(start.count, start.arguments, environ);
+    }
   }
   std::exit(start.main(start.count, start.arguments, environ));
 }
@@ -68,6 +74,7 @@ int explore_main(int count, char** arguments, char** /*environment*/) {
   const std::string command = take_variable(launch::kCommand);
   const std::string preload = take_variable(launch::kPreload);
   preload.empty() ? unsetenv("LD_PRELOAD") : setenv("LD_PRELOAD", preload.c_str(), 1);
+  counters::needs_construction = true;
   const Module executable = loaded_modules().front();
   start.first = reinterpret_cast<Initialiser>(executable.address(DT_INIT));
   start.constructors = {pointer_to<Initialiser>(executable.address(DT_INIT_ARRAY)),
@@ -99,6 +106,7 @@ int explore_main(int count, char** arguments, char** /*environment*/) {
   const Delivery delivery =
       deliver(findings, subject.options, wants_colour(findings.verdict == Verdict::error ? 2 : 1));
   std::fputs(delivery.text.c_str(), findings.verdict == Verdict::error ? stderr : stdout);
+  counters::write_files();
   if (was_interrupted()) end_as_interrupted();
   std::fflush(nullptr);
   _exit(exit_status(findings.verdict));

@@ -4,8 +4,35 @@
 #include <cstring>
 
 #include "support/hash.hpp"
+#include "support/sanitizers.hpp"
 
 namespace plait {
+namespace {
+
+std::vector<Module::Import> relocations(const Module& module, std::int64_t table, std::int64_t size) {
+  const auto* symbols = pointer_to<const ElfW(Sym)>(module.address(DT_SYMTAB));
+  const auto* names = pointer_to<const char>(module.address(DT_STRTAB));
+  std::vector<Module::Import> found;
+  for (const ElfW(Rela) & entry : std::span(pointer_to<const ElfW(Rela)>(module.address(table)),
+                                            module.entry(size) / sizeof(ElfW(Rela)))) {
+    if (ELF64_R_SYM(entry.r_info) == 0) continue;
+    found.push_back({names + symbols[ELF64_R_SYM(entry.r_info)].st_name,
+                     pointer_to<std::uintptr_t>(module.base + entry.r_offset)});
+  }
+  return found;
+}
+
+dl_phdr_info first_module() {
+  dl_phdr_info first{};
+  const auto read = [](dl_phdr_info* info, std::size_t /*size*/, void* result) {
+    *static_cast<dl_phdr_info*>(result) = *info;
+    return 1;
+  };
+  dl_iterate_phdr(read, &first);
+  return first;
+}
+
+}  // namespace
 
 std::uintptr_t Module::entry(std::int64_t tag) const {
   for (const ElfW(Dyn)* next = dynamic; next != nullptr && next->d_tag != DT_NULL; ++next) {
@@ -20,17 +47,8 @@ std::uintptr_t Module::address(std::int64_t tag) const {
   return value != 0 && value < base ? base + value : value;
 }
 
-std::vector<Module::Import> Module::imports() const {
-  const auto* symbols = pointer_to<const ElfW(Sym)>(address(DT_SYMTAB));
-  const auto* names = pointer_to<const char>(address(DT_STRTAB));
-  std::vector<Import> found;
-  for (const ElfW(Rela) & call :
-       std::span(pointer_to<const ElfW(Rela)>(address(DT_JMPREL)), entry(DT_PLTRELSZ) / sizeof(ElfW(Rela)))) {
-    found.push_back({names + symbols[ELF64_R_SYM(call.r_info)].st_name,
-                     pointer_to<std::uintptr_t>(base + call.r_offset)});
-  }
-  return found;
-}
+std::vector<Module::Import> Module::imports() const { return relocations(*this, DT_JMPREL, DT_PLTRELSZ); }
+std::vector<Module::Import> Module::references() const { return relocations(*this, DT_RELA, DT_RELASZ); }
 
 bool Module::mentions(std::string_view symbol) const {
   const std::string_view names(pointer_to<const char>(address(DT_STRTAB)), entry(DT_STRSZ));
@@ -39,23 +57,22 @@ bool Module::mentions(std::string_view symbol) const {
          memmem(names.data(), names.size(), wanted.data(), wanted.size()) != nullptr;
 }
 
-bool Module::is_precompiled_library() const {
+bool Module::is_sanitizer() const { return is_sanitizer_library(name); }
+
+bool Module::is_toolchain() const {
   constexpr std::string_view kKnown[] = {"libc.so",     "libm.so",      "libstdc++.so", "libc++",
                                          "libgcc_s.so", "libunwind.so", "libatomic.so", "ld-linux",
                                          "linux-vdso",  "libgtest",     "libgmock"};
   const bool is_own = code.contains(address_of(reinterpret_cast<void*>(&loaded_modules)));
-  return !name.empty() && !is_own && !has_hooks() &&
-         std::ranges::none_of(kKnown, [&](std::string_view known) { return name.starts_with(known); });
+  return is_own || is_sanitizer() ||
+         std::ranges::any_of(kKnown, [&](std::string_view known) { return name.starts_with(known); });
 }
 
-std::uint64_t libraries_ever_loaded() {
-  std::uint64_t count = 0;
-  const auto read = [](dl_phdr_info* info, std::size_t /*size*/, void* result) {
-    *static_cast<std::uint64_t*>(result) = info->dlpi_adds;
-    return 1;
-  };
-  dl_iterate_phdr(read, &count);
-  return count;
+bool Module::is_precompiled_library() const { return !name.empty() && !is_toolchain() && !has_hooks(); }
+
+std::uint64_t libraries_ever_loaded() { return first_module().dlpi_adds; }
+std::uint64_t libraries_ever_loaded_or_unloaded() {
+  return libraries_ever_loaded() + first_module().dlpi_subs;
 }
 
 std::vector<Module> loaded_modules() {

@@ -29,9 +29,15 @@ struct Module {
   [[nodiscard]] std::uintptr_t entry(std::int64_t tag) const;
   // The same for an entry that is an address.
   [[nodiscard]] std::uintptr_t address(std::int64_t tag) const;
+  // Those that are called through its table of procedures.
   [[nodiscard]] std::vector<Import> imports() const;
+  // The other symbols that it refers to, among them the functions that -fno-plt calls.
+  [[nodiscard]] std::vector<Import> references() const;
   // Whether it imports or exports the symbol. Plait's own library mentions nothing.
   [[nodiscard]] bool mentions(std::string_view symbol) const;
+  [[nodiscard]] bool is_sanitizer() const;
+  // Plait's own library, or one of the system's or GoogleTest's whose synchronisation Plait knows.
+  [[nodiscard]] bool is_toolchain() const;
   // It has no hooks, and is none of the libraries whose synchronisation Plait knows.
   [[nodiscard]] bool is_precompiled_library() const;
   [[nodiscard]] bool has_hooks() const { return mentions("__tsan_init"); }
@@ -40,5 +46,6 @@ struct Module {
 // In the loader's order, the executable first.
 std::vector<Module> loaded_modules();
 std::uint64_t libraries_ever_loaded();
+std::uint64_t libraries_ever_loaded_or_unloaded();
 
 }  // namespace plait

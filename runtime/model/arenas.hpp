@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "detectors/address_sanitizer.hpp"
 #include "execution/execution.hpp"
 #include "memory/heap.hpp"
 
@@ -35,6 +36,17 @@ class Arenas {
   static void check_use(Execution& execution, std::uintptr_t address) {
     if (is_freed(execution, address)) [[unlikely]] {
       of(execution).fail(FailureKind::use_after_free, "A thread uses memory that has been freed.", address);
+    }
+  }
+
+  // The same for a mutex, an atomic or the like. AddressSanitizer does not see what Plait does with those.
+  static void check_object(Execution& execution, std::uintptr_t address) {
+    if (!sanitizer::checked_memory.contains(address)) return;
+    const Arenas* arenas = execution.attachments.arenas;
+    if (arenas == nullptr) [[unlikely]] {
+      sanitizer::check_use(address);
+    } else if (arenas->is_freed(address)) [[unlikely]] {
+      check_use(execution, address);
     }
   }
 

@@ -19,7 +19,7 @@ class Primitive {
   [[nodiscard]] Thread& self() const { return execution_.self(); }
 
   // Call before touching the program's object, and again after each scheduling point.
-  void check_alive() const { Arenas::check_use(execution_, object_.address); }
+  void check_alive() const { Arenas::check_object(execution_, object_.address); }
 
   // The scheduling point before an operation that changes the object.
   void reach(Op op) const {

@@ -6,6 +6,7 @@
 
 #include "detectors/leaks.hpp"
 #include "detectors/races.hpp"
+#include "memory/sanitizer.hpp"
 #include "model/threads.hpp"
 
 namespace plait {
@@ -71,7 +72,8 @@ void end_program(Execution& execution, int status) {
     execution.fail(FailureKind::exit, fmt::format("The program exits with status {}.", seen), seen);
   }
   execution.catch_up_with_libraries();
-  if (execution.rules().leaks) check_leaks(execution, kept_pointers(execution));
+  if (execution.rules().leaks || sanitizer::checks_addresses)
+    check_leaks(execution, kept_pointers(execution));
   execution.complete();
 }
 

@@ -65,8 +65,8 @@ void set_lasting_key(pthread_key_t key, Destructor destructor) {
   }
 }
 
-int Threads::create(pthread_t* handle, const pthread_attr_t* attributes, void* (*routine)(void*),
-                    void* argument) {
+void Threads::create(pthread_t* handle, const pthread_attr_t* attributes, void* (*routine)(void*),
+                     void* argument) {
   std::size_t stack_size = 0;
   int detach_state = PTHREAD_CREATE_JOINABLE;
   if (attributes != nullptr) {
@@ -83,9 +83,6 @@ int Threads::create(pthread_t* handle, const pthread_attr_t* attributes, void* (
   child.blocked_signals = execution_.self().blocked_signals;
   *handle = execution_.stage().slots[index(child.id)].handle;
   if (Recorder* recorder = execution_.recorder()) recorder->involve(child);
-  // The child may run before the code that follows.
-  execution_.reach(Op::spawn);
-  return 0;
 }
 
 void Threads::run(Thread& thread) {

@@ -17,7 +17,8 @@ class Threads {
  public:
   explicit Threads(Execution& execution) : execution_(execution) {}
 
-  int create(pthread_t* handle, const pthread_attr_t* attributes, void* (*routine)(void*), void* argument);
+  // A scheduling point must follow.
+  void create(pthread_t* handle, const pthread_attr_t* attributes, void* (*routine)(void*), void* argument);
   int join(pthread_t handle, void** result, Time deadline);
   int try_join(pthread_t handle, void** result);
   int detach(pthread_t handle);

@@ -42,7 +42,7 @@ class WeakMemory {
   }
 
   explicit WeakMemory(Execution& execution)
-      : execution_(execution), stale_left_(execution.rules().stale_reads) {}
+      : execution_(execution), stale_left_(execution.orders() ? execution.rules().stale_reads : 0) {}
 
   // The object's history, whose newest store holds what its memory does.
   History& history_of(Object& object, std::uint32_t size);

@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 
+#include "memory/sanitizer.hpp"
 #include "model/timer_descriptor.hpp"
 #include "shims/shim.hpp"
 
@@ -26,7 +27,10 @@ PLAIT_SHIM(int, pipe2, int* ends, int flags) {
   });
 }
 
-PLAIT_SHIM(int, pipe, int* ends) { return plait_shim_pipe2(ends, 0); }
+PLAIT_SHIM(int, pipe, int* ends) {
+  // UBSan tests whether memory can be read by writing it to a pipe.
+  return running != nullptr && sanitizer::is_caller() ? PLAIT_REAL(pipe)(ends) : plait_shim_pipe2(ends, 0);
+}
 
 PLAIT_SHIM(int, socketpair, int family, int type, int protocol, int* ends) {
   PLAIT_ENTER_OR_FORWARD(socketpair, family, type, protocol, ends);

@@ -7,6 +7,7 @@
 #include "execution/thread.hpp"
 #include "memory/modules.hpp"
 #include "shims/accesses.hpp"
+#include "shims/counted.hpp"
 #include "support/error.hpp"
 #include "support/processor.hpp"
 
@@ -17,6 +18,11 @@ void protect(Range range, int protection) {
   const Range pages = whole_system_pages(range);
   if (mprotect(pointer_to(pages.begin), pages.size(), protection) != 0)
     throw_system_error("cannot reroute a library call");
+}
+
+void reroute(const Module::Import& import, std::uintptr_t target) {
+  protect({address_of(import.slot), address_of(import.slot + 1)}, PROT_READ | PROT_WRITE);
+  *import.slot = target;
 }
 
 // The C++ libraries count references with atomics of their own here.
@@ -46,12 +52,21 @@ void reroute_imports() {
         target = next_stub;
         next_stub += processor::write_marking_stub(pointer_to(next_stub), &library_frame, *import.slot);
       }
-      if (target == 0) continue;
-      protect({address_of(import.slot), address_of(import.slot + 1)}, PROT_READ | PROT_WRITE);
-      *import.slot = target;
+      if (target != 0) reroute(import, target);
     }
   }
   if (next_stub != layout::kStubs.begin) protect({layout::kStubs.begin, next_stub}, PROT_READ | PROT_EXEC);
+}
+
+void hide_counters() {
+  for (const Module& module : loaded_modules()) {
+    if (module.is_toolchain()) continue;
+    for (const std::vector<Module::Import>& imports : {module.imports(), module.references()}) {
+      for (const Module::Import& import : imports) {
+        if (void* target = uncounted_version_of(import.name)) reroute(import, address_of(target));
+      }
+    }
+  }
 }
 
 }  // namespace plait

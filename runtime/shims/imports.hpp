@@ -7,4 +7,7 @@ namespace plait {
 // precompiled libraries, other than the C and C++ libraries, first set `library_frame`.
 void reroute_imports();
 
+// Keeps the counters of coverage from the hooks.
+void hide_counters();
+
 }  // namespace plait

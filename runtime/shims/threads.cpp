@@ -5,8 +5,10 @@
 
 #include <cstring>
 
+#include "memory/sanitizer.hpp"
 #include "model/clock.hpp"
 #include "model/process.hpp"
+#include "shims/intercepted.hpp"
 #include "shims/shim.hpp"
 
 namespace plait {
@@ -17,7 +19,14 @@ using Destructor = void (*)(void*);
 PLAIT_SHIM(int, pthread_create, pthread_t* handle, const pthread_attr_t* attributes, Routine routine,
            void* argument) {
   PLAIT_ENTER_OR_FORWARD(pthread_create, handle, attributes, routine, argument);
-  return Threads(execution).create(handle, attributes, routine, argument);
+  Threads(execution).create(handle, attributes, routine, argument);
+  // The child may run before the code that follows.
+  if (sanitizer::checks_addresses) [[unlikely]] {
+    reach_spawn_after_interceptor(execution);
+  } else {
+    execution.reach(Op::spawn);
+  }
+  return 0;
 }
 
 PLAIT_SHIM(int, pthread_join, pthread_t handle, void** result) {

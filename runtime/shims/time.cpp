@@ -2,6 +2,7 @@
 #include <sys/time.h>
 #include <time.h>
 
+#include "memory/sanitizer.hpp"
 #include "model/clock.hpp"
 #include "shims/shim.hpp"
 
@@ -34,6 +35,7 @@ int sleep_for(Execution& execution, const timespec& duration) {
 }  // namespace
 
 PLAIT_SHIM(int, clock_gettime, clockid_t clock, timespec* result) {
+  if (running != nullptr && sanitizer::is_caller()) return PLAIT_REAL(clock_gettime)(clock, result);
   PLAIT_ENTER_OR_FORWARD(clock_gettime, clock, result);
   const std::optional<timespec> now = Clock(execution).read(clock);
   if (now) *result = *now;

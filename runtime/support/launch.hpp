@@ -17,7 +17,10 @@ inline constexpr const char* kPreload = "PLAIT_INTERNAL_PRELOAD";
 // A program that imports this runs searches of its own.
 inline constexpr const char* kExploreSymbol = "_ZN5plait6detail7exploreERKNS0_7RequestERKNS0_8ReceiverE";
 
-// Call before exec. A container may refuse to fix the addresses; replay then rarely notices.
+// Whether this process was started with them. undo() finds out.
+inline bool has_fixed_addresses = false;
+
+// Call before exec. A container may refuse to fix the addresses; only a program that depends on them notices.
 inline void prepare() {
   const int persona = personality(0xffffffff);
   const bool fixed =
@@ -32,7 +35,9 @@ inline void prepare() {
 inline bool undo() {
   const char* changes = std::getenv(kPrepared);
   if (changes == nullptr || changes[0] == '\0') return false;
-  if (changes[0] == 'f') personality(personality(0xffffffff) & ~ADDR_NO_RANDOMIZE);
+  const int persona = personality(0xffffffff);
+  has_fixed_addresses = persona >= 0 && (persona & ADDR_NO_RANDOMIZE) != 0;
+  if (changes[0] == 'f') personality(persona & ~ADDR_NO_RANDOMIZE);
   if (changes[1] == 'b') unsetenv("LD_BIND_NOW");
   unsetenv(kPrepared);
   return true;

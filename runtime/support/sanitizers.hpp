@@ -1,14 +1,16 @@
-// How Plait knows the sanitizers that it cannot share a process with, and what it says to them.
+// How Plait knows the library of a sanitizer.
 #pragma once
 
-namespace plait::sanitizers {
+#include <algorithm>
+#include <string_view>
 
-// Exported by each sanitizer that replaces malloc, whether it is a library or part of the executable.
-inline constexpr const char* kSymbol = "__sanitizer_get_heap_size";
+namespace plait {
 
-inline constexpr const char* kRefusal =
-    "This program is linked with ThreadSanitizer, AddressSanitizer or the like, which takes over the same "
-    "calls as Plait. Build it with `plait c++` or plait::plait, and with no -fsanitize other than "
-    "`undefined`.";
+// `name` has no directory.
+inline bool is_sanitizer_library(std::string_view name) {
+  constexpr std::string_view kStarts[] = {"libasan.so", "libubsan.so",  "libtsan.so",
+                                          "liblsan.so", "libhwasan.so", "libclang_rt."};
+  return std::ranges::any_of(kStarts, [&](std::string_view start) { return name.starts_with(start); });
+}
 
-}  // namespace plait::sanitizers
+}  // namespace plait

@@ -44,6 +44,15 @@ bool has_any(const Words& arguments, std::initializer_list<std::string_view> wan
   return std::ranges::find_first_of(arguments, wanted) != arguments.end();
 }
 
+// In a list of sanitizers. The hooks take its place.
+std::string without_thread_sanitizer(std::string argument) {
+  if (!argument.starts_with("-fsanitize=")) return argument;
+  for (const std::string_view item : {",thread", "thread,"}) {
+    if (const std::size_t at = argument.find(item); at != std::string::npos) argument.erase(at, item.size());
+  }
+  return argument;
+}
+
 }  // namespace
 
 void compile(bool is_cxx, const Words& arguments) {
@@ -60,13 +69,12 @@ void compile(bool is_cxx, const Words& arguments) {
     append({"-Wl,--push-state,--no-as-needed", installation.runtime(), "-Wl,--pop-state", "-Xlinker",
             "-rpath", "-Xlinker", installation.libraries});
   }
-  std::ranges::remove_copy(arguments, std::back_inserter(command), "-fsanitize=thread");
-  // GCC links ThreadSanitizer's library whenever its driver sees the flag, so the flag goes past the driver.
-  for (const std::string& flag : split(clang ? PLAIT_CLANG_HOOKS : PLAIT_GCC_HOOKS)) {
-    const bool hidden = !clang && flag == "-fsanitize=thread";
-    command.push_back(hidden ? "-specs=" + (installation.libraries / "plait/hooks.specs").string() : flag);
+  for (const std::string& argument : arguments) {
+    if (argument != "-fsanitize=thread") command.push_back(without_thread_sanitizer(argument));
   }
-  if (clang) append({"-fno-sanitize-link-runtime", "-Qunused-arguments"});
+  append(split(clang ? PLAIT_CLANG_HOOKS : PLAIT_GCC_HOOKS));
+  append(
+      {clang ? "-Qunused-arguments" : "-specs=" + (installation.libraries / "plait/hooks.specs").string()});
   append({"-idirafter", installation.headers});
   become(command.front(), command);
 }

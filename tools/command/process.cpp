@@ -39,16 +39,24 @@ bool has_segment(Elf* elf, unsigned type) {
   return false;
 }
 
-// The names of the symbols and libraries that the loader sees.
-std::string_view dynamic_names(Elf* elf) {
+std::vector<std::string> needed_libraries(Elf* elf) {
+  std::vector<std::string> names;
   GElf_Shdr header;
   for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
     if (gelf_getshdr(section, &header) == nullptr || header.sh_type != SHT_DYNAMIC) continue;
-    const Elf_Data* names = elf_getdata(elf_getscn(elf, header.sh_link), nullptr);
-    if (names != nullptr && names->d_buf != nullptr)
-      return {static_cast<const char*>(names->d_buf), names->d_size};
+    GElf_Dyn entry;
+    for (int i = 0; gelf_getdyn(elf_getdata(section, nullptr), i, &entry) != nullptr; ++i) {
+      const char* name =
+          entry.d_tag == DT_NEEDED ? elf_strptr(elf, header.sh_link, entry.d_un.d_val) : nullptr;
+      if (name != nullptr) names.emplace_back(name);
+    }
   }
-  return {};
+  return names;
+}
+
+std::unique_ptr<Elf, int (*)(Elf*)> read_elf(const Descriptor& file) {
+  elf_version(EV_CURRENT);
+  return {elf_begin(file.number(), ELF_C_READ_MMAP, nullptr), elf_end};
 }
 
 }  // namespace
@@ -61,8 +69,7 @@ std::string find_testable_program(const std::string& name) {
   if (!file || fstat(file.number(), &status) != 0 || access(path.c_str(), X_OK) != 0)
     throw_system_error("Cannot run " + path);
   if (!S_ISREG(status.st_mode)) throw Error(fmt::format("{} is not a program.", path));
-  elf_version(EV_CURRENT);
-  const std::unique_ptr<Elf, int (*)(Elf*)> elf(elf_begin(file.number(), ELF_C_READ_MMAP, nullptr), elf_end);
+  const auto elf = read_elf(file);
   GElf_Ehdr header;
   if (gelf_getehdr(elf.get(), &header) == nullptr) {
     throw Error(fmt::format(
@@ -74,15 +81,20 @@ std::string find_testable_program(const std::string& name) {
     throw Error(fmt::format(
         "{} is linked statically, so Plait cannot reach its calls. Link it without -static.", path));
   }
-  // AddressSanitizer would end the program before the runtime could say this.
-  for (const char* sign : {sanitizers::kSymbol, "libasan.so"}) {
-    if (dynamic_names(elf.get()).find(sign) != std::string_view::npos) throw Error(sanitizers::kRefusal);
-  }
   if (((status.st_mode & S_ISUID) != 0 && status.st_uid != getuid()) ||
       ((status.st_mode & S_ISGID) != 0 && status.st_gid != getgid())) {
     throw Error(fmt::format("{} runs as another user or group, so Plait cannot be loaded into it.", path));
   }
   return path;
+}
+
+// AddressSanitizer ends a program in which its library is not the first.
+std::string preloads_before(const std::string& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const std::vector<std::string> needed = needed_libraries(read_elf(file).get());
+  const bool comes_first = !needed.empty() && is_sanitizer_library(needed.front()) &&
+                           needed.front().find("ubsan") == std::string::npos;
+  return comes_first ? needed.front() + ":" : "";
 }
 
 Descriptor memory_file(std::string_view text) {

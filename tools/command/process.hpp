@@ -11,6 +11,9 @@ namespace plait {
 // The path that a shell would run for `name`. Throws Error unless it is a program that can take the runtime.
 std::string find_testable_program(const std::string& name);
 
+// What has to stand in LD_PRELOAD before a library of Plait's, for the program at `path`.
+std::string preloads_before(const std::string& path);
+
 // A file in memory that holds `text`, to be read from its start.
 Descriptor memory_file(std::string_view text);
 

@@ -64,7 +64,7 @@ void run(const std::string& command, const OptionValues& values, const std::vect
   const char* variable = std::getenv("LD_PRELOAD");
   const std::string preload = variable != nullptr ? variable : "";
   setenv(launch::kPreload, preload.c_str(), 1);
-  setenv("LD_PRELOAD", (preload.empty() ? name : name + ":" + preload).c_str(), 1);
+  setenv("LD_PRELOAD", (preloads_before(path) + (preload.empty() ? name : name + ":" + preload)).c_str(), 1);
   setenv(launch::kCommand, command.c_str(), 1);
   launch::prepare();
   become(path, program);

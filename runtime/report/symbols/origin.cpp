@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "support/sanitizers.hpp"
+
 namespace plait {
 namespace {
 
@@ -25,9 +27,10 @@ Origin library_named_by(std::string_view text, std::string_view end) {
 Origin origin_of_module(std::string_view path) {
   std::string_view file = base_name(path);
   if (file.starts_with("libplait.so")) return {Owner::plait};
-  if (starts_with_any(file, {"ld-linux", "libc.so", "libm.so", "libpthread.so", "libstdc++.so", "libc++",
-                             "libgcc_s.so", "libunwind.so", "libatomic.so", "libasan.so", "libgtest",
-                             "libgmock", "libboost_context", "["})) {
+  if (starts_with_any(
+          file, {"ld-linux", "libc.so", "libm.so", "libpthread.so", "libstdc++.so", "libc++", "libgcc_s.so",
+                 "libunwind.so", "libatomic.so", "libgtest", "libgmock", "libboost_context", "["}) ||
+      is_sanitizer_library(file)) {
     return {Owner::standard};
   }
   if (starts_with_any(path, {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", "/usr/local/lib/"})) {
@@ -60,7 +63,7 @@ Origin origin_of_function(std::string_view name) {
   if (name.starts_with("plait::")) return {Owner::plait};
   // Every fiber's stack ends in make_fcontext, wherever Boost.Context is linked.
   if (name == "_start" || name == "make_fcontext" ||
-      starts_with_any(name, {"std::", "testing::", "__", "execute_native_thread"})) {
+      starts_with_any(name, {"std::", "testing::", "__", "execute_native_thread", "asan_thread_start"})) {
     return {Owner::standard};
   }
   return {};
