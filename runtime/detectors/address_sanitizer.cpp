@@ -15,18 +15,20 @@ using OnRelease = void (*)(const void*);
 using Blocks = std::map<std::uintptr_t, std::size_t, std::less<>,
                         scratch::Allocator<std::pair<const std::uintptr_t, std::size_t>>>;
 
-// The sanitizer's public interface.
+// The sanitizer's public interface, looked up before any execution.
 struct Interface {
-  template <class Function>
-  using Pointer = Function*;
-
-  Pointer<int(std::uintptr_t)> is_poisoned = function<int(std::uintptr_t)>("__asan_address_is_poisoned");
-  Pointer<void(void**, std::uintptr_t, std::size_t)> start_switch =
-      function<void(void**, std::uintptr_t, std::size_t)>("__sanitizer_start_switch_fiber");
-  Pointer<void(void*, void*, void*)> finish_switch =
-      function<void(void*, void*, void*)>("__sanitizer_finish_switch_fiber");
-  Pointer<int(OnAllocation, OnRelease)> watch_heap =
-      function<int(OnAllocation, OnRelease)>("__sanitizer_install_malloc_and_free_hooks");
+  Function<int(std::uintptr_t)> is_poisoned{"__asan_address_is_poisoned"};
+  Function<int(const void*)> owns{"__sanitizer_get_ownership"};
+  Function<void(void*)> release{"__interceptor_free"};
+  Function<int(OnAllocation, OnRelease)> watch_heap{"__sanitizer_install_malloc_and_free_hooks"};
+  Function<void(void** frames, std::uintptr_t bottom, std::size_t size)> start_switch{
+      "__sanitizer_start_switch_fiber"};
+  Function<void(void* frames, void*, void*)> finish_switch{"__sanitizer_finish_switch_fiber"};
+  Function<void(std::uintptr_t pc, std::uintptr_t frame, void* stack, std::uintptr_t address, int writes,
+                std::size_t size, int experiment)>
+      report{"__asan_report_error"};
+  Function<void(std::size_t* scale, std::size_t* offset)> find_shadow{"__asan_get_shadow_mapping"};
+  Function<void(std::uintptr_t, std::size_t)> add_root{"__lsan_register_root_region"};
 };
 
 const Interface* interface = nullptr;
@@ -92,12 +94,15 @@ void introduce(Program& program) {
 
 [[gnu::noinline]] void check_use(std::uintptr_t address) {
   if (!checks_addresses || may_read(address)) return;
-  using Report = void(void* pc, void* frame, void* stack, std::uintptr_t address, int writes,
-                      std::size_t size, int experiment);
-  void* frame = __builtin_frame_address(0);
   const Thread& thread = Execution::under_way()->self();
-  function<Report>("__asan_report_error")(pointer_to(thread.site), *pointer_to<void*>(thread.frame), frame,
-                                          address, 0, 1, 0);
+  interface->report(thread.site, *pointer_to<std::uintptr_t>(thread.frame), __builtin_frame_address(0),
+                    address, 0, 1, 0);
+}
+
+bool release_if_owned(void* block) {
+  if (interface == nullptr || interface->owns(block) == 0) return false;
+  interface->release(block);
+  return true;
 }
 
 std::vector<Range> live_blocks() {
@@ -111,12 +116,10 @@ bool may_read(std::uintptr_t address) { return interface->is_poisoned(address) =
 std::vector<Range> without_shadow(const std::vector<Range>& regions) {
   std::size_t scale = 0;
   std::size_t offset = 0;
-  function<void(std::size_t*, std::size_t*)>("__asan_get_shadow_mapping")(&scale, &offset);
+  interface->find_shadow(&scale, &offset);
   return without(regions, {offset, offset + (std::bit_ceil(own_data().end) >> scale)});
 }
 
-void add_root(Range root) {
-  function<void(std::uintptr_t, std::size_t)>("__lsan_register_root_region")(root.begin, root.size());
-}
+void add_root(Range root) { interface->add_root(root.begin, root.size()); }
 
 }  // namespace plait::sanitizer

@@ -18,6 +18,9 @@ inline constinit Range checked_memory = layout::kArenas;
 // For the operations that Plait carries out itself. Has the sanitizer report if the memory is not to be used.
 void check_use(std::uintptr_t address);
 
+// Frees the block, if the sanitizer allocated it.
+bool release_if_owned(void* block);
+
 // In order of address: those that this execution has allocated and not freed.
 std::vector<Range> live_blocks();
 // False in a freed block, a frame that has returned, and the like.

@@ -23,15 +23,19 @@ struct Listener {
   Descriptor reader;
   Descriptor writer;
   std::vector<void*> redirections = all_named("__sanitizer_set_report_fd");
+  Function<std::uintptr_t()> place_of_error{"__asan_get_report_pc"};
+  Function<int()> check_leaks{"__lsan_do_recoverable_leak_check"};
   std::string printed;
   bool awaits_rest = false;
 };
 
 Listener* listener = nullptr;
 
+// Each gets a descriptor that it may close.
 void redirect() {
   for (void* function : listener->redirections)
-    reinterpret_cast<void (*)(long)>(function)(listener->writer.number());
+    reinterpret_cast<void (*)(long)>(function)(
+        fcntl(listener->writer.number(), F_DUPFD_CLOEXEC, kFirstOwnDescriptor));
 }
 
 bool contains(std::string_view text, std::string_view part) {
@@ -63,8 +67,7 @@ FailureKind kind_of(std::string_view headline) {
 // Equal for errors of one kind in one place.
 std::uint64_t detail_of(std::string_view headline) {
   const std::string_view start = headline.substr(0, std::min(headline.find(kUndefined), headline.find("0x")));
-  const auto place = checks_addresses ? function<std::uintptr_t()>("__asan_get_report_pc") : nullptr;
-  return hash_bytes(start.data(), start.size(), place != nullptr ? place() : 0);
+  return hash_bytes(start.data(), start.size(), checks_addresses ? listener->place_of_error() : 0);
 }
 
 [[noreturn]] void fail_with_report(Execution& execution) {
@@ -128,8 +131,10 @@ void make_listener() {
   for (void* set : all_named("__sanitizer_set_death_callback"))
     reinterpret_cast<void (*)(void (*)())>(set)(on_last_word);
   if (checks_addresses) {
-    function<void(void (*)(const char*))>("__asan_set_error_report_callback")(
-        [](const char* /*text*/) { on_last_word(); });
+    Function<void(void (*)(const char*))>("__asan_set_error_report_callback")([](const char* text) {
+      if (!listener->awaits_rest) listener->printed = text;
+      on_last_word();
+    });
   }
 }
 
@@ -146,7 +151,7 @@ void listen() {
 void ask_for_leaks(Execution& execution) {
   execution.charge(kLeakCheckWork);
   stand_back();
-  if (function<int()>("__lsan_do_recoverable_leak_check")() != 0) fail_with_report(execution);
+  if (listener->check_leaks() != 0) fail_with_report(execution);
 }
 
 // GCC's UBSan sets itself up at its first report, which undoes the redirection. It calls this before it

@@ -81,6 +81,10 @@ void catch_crashes(bool debugged) {
   struct sigaction broken_pipe{};
   sigaction(SIGPIPE, nullptr, &broken_pipe);
   if (broken_pipe.sa_handler == SIG_DFL) handle_signal(SIGPIPE, on_crash);
+  unblock_signals();
+}
+
+void unblock_signals() {
   sigset_t none;
   sigemptyset(&none);
   pthread_sigmask(SIG_SETMASK, &none, nullptr);

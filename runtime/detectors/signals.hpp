@@ -20,6 +20,7 @@ void handle_signal(int signal, SignalHandler handler, int flags = SA_ONSTACK, in
 
 // Turns fatal signals inside executions into failures. Under a debugger, SIGTRAP is left to it.
 void catch_crashes(bool debugged);
+void unblock_signals();
 // Makes the processor's cycle counter fault, so that executions read it from virtual time.
 void trap_cycle_counter();
 // A program that is started with it trapped dies in the loader.

@@ -31,10 +31,13 @@ void look_into(const Module& executable) {
   if (!table.mentions("__sanitizer_set_report_fd")) return;
   table.for_each([](const SymbolTable::Symbol& symbol) {
     if (symbol.type != STT_FUNC) return;
+    // GCC's UBSan would otherwise set itself up at its first report.
+    if (symbol.name == "_ZN7__ubsan27InitAsStandaloneIfNecessaryEv")
+      reinterpret_cast<void (*)()>(pointer_to(symbol.range.begin))();
     if (starts_with_any(symbol.name, {"_ZN11__sanitizer", "_ZN6__asan", "_ZN6__lsan", "_ZN7__ubsan"})) {
       found->code.push_back(symbol.range);
-    } else if (starts_with_any(symbol.name,
-                               {"__sanitizer_", "__asan_", "__lsan_", "__tsan_", "__msan_", "__hwasan_"})) {
+    } else if (starts_with_any(symbol.name, {"__sanitizer_", "__interceptor_free", "__asan_", "__lsan_",
+                                             "__tsan_", "__msan_", "__hwasan_"})) {
       found->linked_in.emplace(symbol.name, pointer_to(symbol.range.begin));
     }
   });

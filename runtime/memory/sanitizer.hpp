@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "support/error.hpp"
+
 namespace plait::sanitizer {
 
 // In a controller. Returns why Plait cannot work with what it has found.
@@ -17,12 +19,24 @@ inline bool checks_addresses = false;
 // GCC's sanitizers each have a copy of the functions that they share.
 std::vector<void*> all_named(const char* name);
 
-// Null if there is none.
-template <class Function>
-Function* function(const char* name) {
-  const std::vector<void*> found = all_named(name);
-  return found.empty() ? nullptr : reinterpret_cast<Function*>(found.front());
-}
+// The first of that name. Looking it up may allocate, so it is done outside executions.
+template <class Signature>
+class Function {
+ public:
+  explicit Function(const char* name) {
+    const std::vector<void*> found = all_named(name);
+    if (!found.empty()) call_ = reinterpret_cast<Signature*>(found.front());
+  }
+
+  template <class... Arguments>
+  auto operator()(Arguments... arguments) const {
+    if (call_ == nullptr) throw Error("This sanitizer lacks a function that Plait needs.");
+    return call_(arguments...);
+  }
+
+ private:
+  Signature* call_ = nullptr;
+};
 
 bool is_calling_for_itself();
 // Whether a sanitizer has called the running shim for its own needs, and not on behalf of the program. It may

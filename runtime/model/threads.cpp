@@ -5,6 +5,8 @@
 #include <climits>
 #include <csetjmp>
 
+#include "detectors/signals.hpp"
+#include "memory/sanitizer.hpp"
 #include "model/mutex.hpp"
 #include "model/process.hpp"
 
@@ -124,6 +126,8 @@ void Threads::destroy_keys() {
       pthread_setspecific(key, nullptr);
       self.at_exit.push_back({destructor, value});
       run_callbacks(self, self.at_exit);
+      // AddressSanitizer's blocks the signals of a thread that it takes to be ending.
+      if (sanitizer::checks_addresses) unblock_signals();
       any = true;
     }
     if (!any) return;

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstring>
 
+#include "memory/sanitizer.hpp"
 #include "model/arenas.hpp"
 #include "shims/shim.hpp"
 
@@ -35,6 +36,8 @@ PLAIT_SHIM(void*, malloc, std::size_t size) {
 
 PLAIT_SHIM(void, free, void* block) {
   if (running == nullptr) {
+    // Libraries that the runtime calls get their blocks from the sanitizer.
+    if (sanitizer::checks_addresses && sanitizer::release_if_owned(block)) return;
     if (!is_ours(block)) __libc_free(block);
     return;
   }

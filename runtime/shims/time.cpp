@@ -1,4 +1,5 @@
 // Clocks, sleeps and yields.
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <time.h>
 
@@ -8,6 +9,10 @@
 
 namespace plait {
 namespace {
+
+// AddressSanitizer's malloc reads the clock, so that call cannot wait for dlsym, which would enter malloc
+// again.
+auto* volatile real_clock = reinterpret_cast<int (*)(clockid_t, timespec*)>(next_symbol("clock_gettime"));
 
 timespec read(Execution& execution, clockid_t clock) {
   return Clock(execution).read(clock).value_or(timespec{});
@@ -35,8 +40,16 @@ int sleep_for(Execution& execution, const timespec& duration) {
 }  // namespace
 
 PLAIT_SHIM(int, clock_gettime, clockid_t clock, timespec* result) {
-  if (running != nullptr && sanitizer::is_caller()) return PLAIT_REAL(clock_gettime)(clock, result);
-  PLAIT_ENTER_OR_FORWARD(clock_gettime, clock, result);
+  if (running == nullptr) {
+    if (real_clock != nullptr) return real_clock(clock, result);
+    return fail_with(static_cast<int>(
+        -processor::system_call(SYS_clock_gettime, clock, static_cast<long>(address_of(result)))));
+  }
+  if (sanitizer::is_caller()) {
+    *result = {};
+    return 0;
+  }
+  PLAIT_ENTER(clock, result);
   const std::optional<timespec> now = Clock(execution).read(clock);
   if (now) *result = *now;
   return fail_with(now ? 0 : EINVAL);

@@ -63,7 +63,8 @@ Origin origin_of_function(std::string_view name) {
   if (name.starts_with("plait::")) return {Owner::plait};
   // Every fiber's stack ends in make_fcontext, wherever Boost.Context is linked.
   if (name == "_start" || name == "make_fcontext" ||
-      starts_with_any(name, {"std::", "testing::", "__", "execute_native_thread", "asan_thread_start"})) {
+      starts_with_any(name, {"std::", "testing::", "__", "execute_native_thread", "asan_thread_start",
+                             "operator new", "operator delete"})) {
     return {Owner::standard};
   }
   return {};
