@@ -1,5 +1,7 @@
 #include "detectors/address_sanitizer.hpp"
 
+#include <sys/auxv.h>
+
 #include <bit>
 #include <map>
 
@@ -73,12 +75,15 @@ void on_release(const void* block) {
   });
 }
 
-// The first thread keeps the host's thread-local storage, so the sanitizer has to hear of its new stack.
-void begin(void* /*unused*/) {
-  const Range stack = whole_pages(running->stack);
+void announce_stack(Range stack) {
   void* frames = nullptr;
   interface->start_switch(&frames, stack.begin, stack.size());
   interface->finish_switch(frames, nullptr, nullptr);
+}
+
+// The first thread keeps the host's thread-local storage, so the sanitizer has to hear of its new stack.
+void begin(void* /*unused*/) {
+  announce_stack(whole_pages(running->stack));
   blocks = &scratch::make<Blocks>();
   interface->watch_heap(on_allocation, on_release);
   body.function(body.argument);
@@ -120,6 +125,14 @@ std::vector<Range> without_shadow(const std::vector<Range>& regions) {
   return without(regions, {offset, offset + (std::bit_ceil(own_data().end) >> scale)});
 }
 
-void add_root(Range root) { interface->add_root(root.begin, root.size()); }
+void replace_stack_by(const std::vector<Range>& roots) {
+  // The stack that the process came with holds what the test was called with.
+  for (const Range region : writable_regions()) {
+    if (region.contains(getauxval(AT_RANDOM))) interface->add_root(region.begin, region.size());
+  }
+  for (const Range root : roots) interface->add_root(root.begin, root.size());
+  const std::uintptr_t untouched = round_up(Execution::under_way()->self().stack.begin, kPageSize);
+  announce_stack({untouched, untouched + kPageSize});
+}
 
 }  // namespace plait::sanitizer

@@ -27,7 +27,7 @@ std::vector<Range> live_blocks();
 bool may_read(std::uintptr_t address);
 // Without the sanitizer's shadow, which is an eighth of the address space.
 std::vector<Range> without_shadow(const std::vector<Range>& regions);
-// Tells LeakSanitizer of memory that it would not look through.
-void add_root(Range root);
+// Has LeakSanitizer look through these in place of the running stack, where the runtime has left pointers.
+void replace_stack_by(const std::vector<Range>& roots);
 
 }  // namespace plait::sanitizer

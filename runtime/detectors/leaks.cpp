@@ -56,7 +56,7 @@ void check_leaks(Execution& execution, const std::vector<const void*>& kept) {
   // LeakSanitizer is too slow to be asked every time, but it knows what the user has told it to ignore.
   if (sanitizer::checks_addresses) {
     if (marker.is_done()) return;
-    for (const Range root : roots) sanitizer::add_root(root);
+    sanitizer::replace_stack_by(roots);
     sanitizer::ask_for_leaks(execution);
     return;
   }

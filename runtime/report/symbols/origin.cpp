@@ -61,6 +61,8 @@ Origin origin_of_source(std::string_view path) {
 
 Origin origin_of_function(std::string_view name) {
   if (name.starts_with("plait::")) return {Owner::plait};
+  // Clang links its sanitizers into the executable.
+  if (name.starts_with("handle") && name.ends_with("Impl")) return {Owner::standard};
   // Every fiber's stack ends in make_fcontext, wherever Boost.Context is linked.
   if (name == "_start" || name == "make_fcontext" ||
       starts_with_any(name, {"std::", "testing::", "__", "execute_native_thread", "asan_thread_start",
