@@ -1,0 +1,83 @@
+// Sources of entropy.
+#include <sys/uio.h>
+
+#include "shims/fortified.hpp"
+#include "traffic/wire/interpose.hpp"
+#include "traffic/wire/live/readings.hpp"
+#include "traffic/wire/stdio_bridge.hpp"
+
+namespace plait::live {
+namespace {
+
+ssize_t after_reading(int number, void* bytes, ssize_t size) {
+  if (struct stat status{}; size > 0 && fstat(number, &status) == 0 && wire::is_entropy(status)) pass_entropy(bytes, size);
+  return size;
+}
+
+}  // namespace
+
+PLAIT_INTERPOSE(ssize_t, getrandom, void* bytes, std::size_t size, unsigned flags) {
+  const ssize_t count = PLAIT_NEXT(getrandom)(bytes, size, flags);
+  if (count > 0) pass_entropy(bytes, count);
+  return count;
+}
+
+PLAIT_INTERPOSE(int, getentropy, void* bytes, std::size_t size) {
+  const int status = PLAIT_NEXT(getentropy)(bytes, size);
+  if (status == 0) pass_entropy(bytes, size);
+  return status;
+}
+
+PLAIT_INTERPOSE(void, arc4random_buf, void* bytes, std::size_t size) {
+  for (std::size_t done = 0; done < size;) {
+    const ssize_t count = plait_interposed_getrandom(static_cast<char*>(bytes) + done, size - done, 0);
+    if (count < 0 && errno != EINTR) std::abort();
+    done += std::max<ssize_t>(count, 0);
+  }
+}
+
+PLAIT_INTERPOSE(std::uint32_t, arc4random) {
+  std::uint32_t word = 0;
+  plait_interposed_arc4random_buf(&word, sizeof word);
+  return word;
+}
+
+PLAIT_INTERPOSE(std::uint32_t, arc4random_uniform, std::uint32_t count) {
+  if (count == 0) return 0;
+  // Lemire's method. Only the word that it accepts is recorded, which is all that an execution draws.
+  std::uint32_t word = 0;
+  do {
+    PLAIT_NEXT(getrandom)(&word, sizeof word, 0);
+  } while (word * count < (0 - count) % count);
+  pass_entropy(&word, sizeof word);
+  return wire::scale_word(word, count);
+}
+
+// std::random_device in libstdc++, which would ask the processor, and in libc++.
+PLAIT_INTERPOSE(unsigned, _ZNSt13random_device9_M_getvalEv, void* /*device*/) { return plait_interposed_arc4random(); }
+PLAIT_INTERPOSE(unsigned, _ZNSt3__113random_deviceclEv, void* /*device*/) { return plait_interposed_arc4random(); }
+
+PLAIT_INTERPOSE(ssize_t, read, int number, void* bytes, std::size_t size) {
+  return after_reading(number, bytes, PLAIT_NEXT(read)(number, bytes, size));
+}
+
+PLAIT_INTERPOSE(ssize_t, __read_chk, int number, void* bytes, std::size_t size, std::size_t capacity) {
+  check_capacity(size, capacity);
+  return plait_interposed_read(number, bytes, size);
+}
+
+PLAIT_INTERPOSE(ssize_t, readv, int number, const iovec* parts, int count) {
+  const ssize_t size = PLAIT_NEXT(readv)(number, parts, count);
+  for (ssize_t left = size; left > 0; ++parts)
+    left -= after_reading(number, parts->iov_base, std::min(left, static_cast<ssize_t>(parts->iov_len)));
+  return size;
+}
+
+PLAIT_INTERPOSE(FILE*, fopen, const char* path, const char* mode) {
+  FILE* stream = wire::open_entropy(path, mode);
+  return stream != nullptr ? stream : PLAIT_NEXT(fopen)(path, mode);
+}
+
+PLAIT_INTERPOSE(FILE*, fopen64, const char* path, const char* mode) { return plait_interposed_fopen(path, mode); }
+
+}  // namespace plait::live
