@@ -13,7 +13,17 @@ constexpr std::size_t kQuotedBytes = 120;
 
 }  // namespace
 
-std::string quoted(std::string_view bytes) { return recording::abbreviate(bytes.substr(0, 2 * kQuotedBytes), kQuotedBytes); }
+std::string in_quotes(std::string_view bytes) { return recording::abbreviate(bytes.substr(0, 2 * kQuotedBytes), kQuotedBytes); }
+
+std::pair<std::string, std::string> quoted_where_they_part(std::string_view one, std::string_view other) {
+  const auto same = static_cast<std::size_t>(std::ranges::mismatch(one, other).in1 - one.begin());
+  const std::size_t skipped = same > kQuotedBytes / 2 ? same - (kQuotedBytes / 4) : 0;
+  const auto show = [&](std::string_view bytes) {
+    if (bytes.empty()) return std::string("nothing");
+    return (skipped != 0 ? fmt::format("from byte {}: ", skipped) : "") + in_quotes(bytes.substr(skipped));
+  };
+  return {show(one), show(other)};
+}
 
 Player::Player(const Transcript& transcript, Manner manner, std::pmr::memory_resource& memory)
     : transcript_(transcript),
@@ -95,8 +105,8 @@ const std::string* Player::look_up(std::string_view query) {
 void Player::miss_lookup(std::string_view query) {
   const auto other = recording::nearest(transcript_.lookups, [&](const auto& one) { return recording::distance_of_bytes(one.first, query); });
   add_trouble(Trouble::Kind::unmatched,
-              fmt::format("The program makes a look-up that the recording does not have.\n  now:              {}{}", quoted(query),
-                          other == transcript_.lookups.end() ? "" : "\n  nearest recorded: " + quoted(other->first)));
+              fmt::format("The program makes a look-up that the recording does not have.\n  now:              {}{}", in_quotes(query),
+                          other == transcript_.lookups.end() ? "" : "\n  nearest recorded: " + in_quotes(other->first)));
 }
 
 Index Player::awaited_by(Index exchange, const Piece& piece) {
@@ -124,19 +134,13 @@ void Player::miss_request(Index peer, std::string_view sent, Index expected) {
   });
   const Twins* twins = near != to.twins.end() ? &transcript_.twins[*near] : nullptr;
   if (twins != nullptr && twins->request == sent) {
-    add_trouble(Trouble::Kind::unmatched, fmt::format("The program sends {} to {} once more than the recording, which has {}.", quoted(sent), to.uri, transcript_.lists[twins->list].size()));
+    add_trouble(Trouble::Kind::unmatched, fmt::format("The program sends {} to {} once more than the recording, which has {}.", in_quotes(sent), to.uri, transcript_.lists[twins->list].size()));
     return;
   }
   if (twins != nullptr) missed_.push_back(first_unused(twins->list));
-  std::string_view recorded = twins != nullptr ? twins->request : "";
-  // Long requests are shown from a little before where they part.
-  const auto same = static_cast<std::size_t>(std::ranges::mismatch(sent, recorded).in1 - sent.begin());
-  const std::size_t skipped = same > kQuotedBytes / 2 ? same - (kQuotedBytes / 4) : 0;
-  const std::string_view dots = skipped != 0 ? "..." : "";
+  const auto [now, recorded] = quoted_where_they_part(sent, twins != nullptr ? twins->request : "");
   add_trouble(Trouble::Kind::unmatched,
-              fmt::format("The program sends {} a request that the recording does not have{}.\n  now:              {}{}\n  nearest recorded: {}{}", to.uri,
-                          twins != nullptr ? fmt::format("; it differs after {} bytes", same) : "", dots, quoted(sent.substr(skipped)), dots,
-                          twins != nullptr ? quoted(recorded.substr(skipped)) : "nothing"));
+              fmt::format("The program sends {} a request that the recording does not have.\n  now:              {}\n  nearest recorded: {}", to.uri, now, recorded));
 }
 
 void Player::note_reordering(Index exchange, Index overtaken) {
@@ -146,21 +150,21 @@ void Player::note_reordering(Index exchange, Index overtaken) {
   if (!is_certain && std::exchange(has_doubted_, true)) return;
   add_trouble(is_certain ? Trouble::Kind::conflict : Trouble::Kind::doubt,
               fmt::format("Two requests to {} change places, so the recorded reply {}.\n  now first:      {}\n  recorded first: {}", peer_of(exchange),
-                          is_certain ? "does not hold" : "may not hold (an `independent` rule says that it does)", quoted(early.request), quoted(late.request)));
+                          is_certain ? "does not hold" : "may not hold (an `independent` rule says that it does)", in_quotes(early.request), in_quotes(late.request)));
 }
 
 void Player::note_other_context(Index exchange) {
   if (std::exchange(has_doubted_, true)) return;
   add_trouble(Trouble::Kind::doubt,
               fmt::format("A request to {} follows other ones on its connection than it did, so the recorded reply may not hold (an `independent` rule says that it does).\n  request: {}",
-                          peer_of(exchange), quoted(transcript_.exchanges[exchange].request)));
+                          peer_of(exchange), in_quotes(transcript_.exchanges[exchange].request)));
 }
 
 std::vector<std::string> Player::unmade() const {
   std::vector<std::string> lines;
   for (const auto& [query, answers] : transcript_.lookups) {
     if (!lookups_.contains(&answers))
-      lines.push_back(fmt::format("The recorded look-up {} was never made.", quoted(query)));
+      lines.push_back(fmt::format("The recorded look-up {} was never made.", in_quotes(query)));
   }
   for (Index number = 0; number < transcript_.connections.size(); ++number) {
     const Connection& connection = transcript_.connections[number];
@@ -174,7 +178,7 @@ std::vector<std::string> Player::unmade() const {
   for (Index number = 0; number < transcript_.exchanges.size(); ++number) {
     const Exchange& exchange = transcript_.exchanges[number];
     if (!is_told[number] && !exchange.is_optional && !exchange.request.empty())
-      lines.push_back(fmt::format("The recorded request {} to {} was never sent.", quoted(exchange.request), peer_of(number)));
+      lines.push_back(fmt::format("The recorded request {} to {} was never sent.", in_quotes(exchange.request), peer_of(number)));
   }
   return lines;
 }

@@ -91,6 +91,8 @@ class Player {
 };
 
 // Bytes in quotes, on one line and cut short.
-std::string quoted(std::string_view bytes);
+std::string in_quotes(std::string_view bytes);
+// The same for two, which if they are long are shown from a little before where they part.
+std::pair<std::string, std::string> quoted_where_they_part(std::string_view one, std::string_view other);
 
 }  // namespace plait::wire

@@ -1,4 +1,3 @@
-// For x86-64.
 #include "traffic/wire/seal.hpp"
 
 #include <linux/audit.h>
@@ -13,6 +12,7 @@
 #include <iterator>
 
 #include "support/error.hpp"
+#include "support/real.hpp"
 
 namespace plait::wire::seal {
 namespace {
@@ -20,20 +20,20 @@ namespace {
 // In the sixth argument, which neither call has.
 constexpr std::uint32_t kPass = 0x706c6169;
 constexpr std::uint32_t kTypeBits = 0xf;
-// The calls that give a 32-bit program a socket.
-constexpr std::uint32_t kOldSocketCall = 102;
-constexpr std::uint32_t kOldSocket = 359;
+// x86-64 has a second table of calls, whose numbers have this bit.
+constexpr std::uint32_t kOtherTable = 0x40000000;
+#ifdef __x86_64__
+constexpr std::uint32_t kArchitecture = AUDIT_ARCH_X86_64;
+#else
+constexpr std::uint32_t kArchitecture = AUDIT_ARCH_AARCH64;
+#endif
 
 int call_with_pass(long number, long first, long second, long third) {
-  long result = 0;
+  auto* const call = PLAIT_REAL_AS(long(long, ...), syscall);
+  const long result = call(number, first, second, third, 0L, 0L, long{kPass});
   // The pass must not stay in its register, where a later call of the C library would show it too.
-  asm volatile("mov %5, %%r9d; syscall; xor %%r9d, %%r9d"
-               : "=a"(result)
-               : "a"(number), "D"(first), "S"(second), "d"(third), "i"(kPass)
-               : "rcx", "r9", "r11", "memory", "cc");
-  if (result >= 0) return static_cast<int>(result);
-  errno = static_cast<int>(-result);
-  return -1;
+  call(SYS_getpid, 0L, 0L, 0L, 0L, 0L, 0L);
+  return static_cast<int>(result);
 }
 
 constexpr sock_filter load(std::size_t offset) { return {BPF_LD | BPF_W | BPF_ABS, 0, 0, static_cast<std::uint32_t>(offset)}; }
@@ -48,10 +48,9 @@ constexpr sock_filter kLack{BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ERRNO | ENOSYS};
 
 // clang-format off
 constexpr sock_filter kFilter[] = {
-    load(offsetof(seccomp_data, arch)), if_equal(AUDIT_ARCH_X86_64, 5, 0),
-        load(offsetof(seccomp_data, nr)), if_equal(kOldSocketCall, 1, 0), if_equal(kOldSocket, 0, 1), kRefuse, kAllow,
+    load(offsetof(seccomp_data, arch)), if_equal(kArchitecture, 1, 0), kLack,
     load(offsetof(seccomp_data, nr)),
-    if_any(__X32_SYSCALL_BIT, 1, 0), if_equal(SYS_io_uring_setup, 0, 1), kLack,
+    if_any(kOtherTable, 1, 0), if_equal(SYS_io_uring_setup, 0, 1), kLack,
     if_equal(SYS_connect, 0, 4), load_argument(5), if_equal(kPass, 1, 0), kRefuse, kAllow,
     // A stream has to connect, unless it does so by sending.
     if_equal(SYS_sendto, 1, 0), if_equal(SYS_sendmmsg, 0, 4), load_argument(3), if_any(MSG_FASTOPEN, 0, 1), kRefuse, kAllow,

@@ -47,6 +47,11 @@ std::string name_of_error(int error) {
   return name != nullptr ? name : std::to_string(error);
 }
 
+int Connection::error_at_once(bool later) const {
+  if (error == kNeverConnected) return later ? 0 : ETIMEDOUT;
+  return later && (error == ECONNREFUSED || error == ETIMEDOUT || error == EHOSTUNREACH) ? 0 : error;
+}
+
 void Transcript::add(Record& record) {
   const std::string& type = record.type;
   if (type == "start") {
@@ -60,6 +65,8 @@ void Transcript::add(Record& record) {
     lookups[record.bytes("query")].push_back(record.bytes("answer"));
   } else if (type == "clock" || type == "random") {
     add_readings(record);
+  } else if (type == "exit") {
+    duration = time_in(record, "at");
   } else if (type == "unrecorded") {
     unrecorded.push_back(record.bytes("peer"));
   }
@@ -93,6 +100,7 @@ void Transcript::add_chunk(Record& record) {
   } else {
     chunk.bytes = record.bytes("bytes");
   }
+  duration = std::max(duration, chunk.time);
   drafts_[connection_of(record)].chunks.push_back(std::move(chunk));
 }
 

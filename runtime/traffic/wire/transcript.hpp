@@ -19,6 +19,9 @@ inline constexpr int kNeverConnected = -1;
 std::string name_of_error(int error);
 
 struct Connection {
+  // What connect itself fails with, or 0. With `later`, it does not wait for an answer from the network.
+  [[nodiscard]] int error_at_once(bool later) const;
+
   Index peer = 0;
   std::string local;
   std::string opener;  // the process and its thread
@@ -73,6 +76,7 @@ class Transcript {
   std::map<std::string, Streams, std::less<>> processes;
   std::vector<std::string> unrecorded;  // peers that were reached in ways that cannot be replayed
   std::optional<Start> start;
+  Nanoseconds duration = 0;
   // NOLINTEND(misc-non-private-member-variables-in-classes)
 
  private:

@@ -1,0 +1,30 @@
+#include "traffic/wire/redactor.hpp"
+
+#include <algorithm>
+
+namespace plait {
+
+std::string Redactor::pass(std::string_view bytes) {
+  if (!rules_.redacts(uri_)) return std::string(bytes);
+  text_ += bytes;
+  return rules_.unfinished_secret(uri_, text_) == text_.size() ? flush() : "";
+}
+
+std::string Redactor::flush() {
+  if (released_ == text_.size()) return {};
+  std::string out;
+  for (const recording::Span& span : rules_.secret_spans(uri_, text_)) {
+    if (span.end <= released_) continue;
+    const std::size_t begin = std::max(span.begin, released_);
+    out.append(text_, released_, begin - released_);
+    out += keeps_length_ ? std::string(span.end - begin, '*') : std::string(recording::kRedacted);
+    released_ = span.end;
+  }
+  out.append(text_, released_);
+  // What may be the beginning of a secret stays, so that its rest is known for one.
+  text_.erase(0, rules_.unfinished_secret(uri_, text_));
+  released_ = text_.size();
+  return out;
+}
+
+}  // namespace plait

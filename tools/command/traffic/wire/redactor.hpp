@@ -1,0 +1,28 @@
+// Takes secrets out of a stream that comes in chunks, so that one which spans two chunks is found too.
+#pragma once
+
+#include <string>
+
+#include "traffic/recording/rule_set.hpp"
+
+namespace plait {
+
+class Redactor {
+ public:
+  // A reply keeps its length, since the program that reads it in replay may have been told that.
+  Redactor(const recording::RuleSet& rules, std::string uri, bool keeps_length)
+      : rules_(rules), uri_(std::move(uri)), keeps_length_(keeps_length) {}
+
+  // Both return what may be written now.
+  std::string pass(std::string_view bytes);
+  std::string flush();
+
+ private:
+  const recording::RuleSet& rules_;
+  std::string uri_;
+  bool keeps_length_;
+  std::string text_;          // from where a secret may begin
+  std::size_t released_ = 0;  // of that text
+};
+
+}  // namespace plait
