@@ -29,7 +29,7 @@ target_link_libraries(plait_base PUBLIC plait_layer)
 add_subdirectory(traffic/recording)
 
 file(GLOB sources CONFIGURE_DEPENDS controller/*.cpp detectors/*.cpp execution/*.cpp frontends/*.cpp memory/*.cpp
-     model/*.cpp shims/*.cpp traffic/*.cpp traffic/*/explored/*.cpp)
+     model/*.cpp shims/*.cpp traffic/*.cpp traffic/*/explored/*.cpp traffic/wire/shims/*.cpp)
 list(FILTER sources EXCLUDE REGEX "controller/token\\.cpp$")
 add_library(plait_runtime SHARED ${sources})
 add_library(plait::runtime ALIAS plait_runtime)

@@ -52,7 +52,8 @@ std::vector<std::string> Caveats::bounds(const Program& program, const Rules& ru
     bounds.emplace_back("precompiled libraries were not interrupted between their own atomics");
   if (all_.offered_spurious) bounds.push_back(fmt::format("at most {} spurious wakeups", rules.spurious));
   if (rules.recording != 0) bounds.emplace_back("the outside answers as in the recording");
-  if (all_.offered_faults) bounds.push_back(fmt::format("at most {} faults", rules.faults));
+  if (all_.offered_faults)
+    bounds.push_back(rules.faults == 0 ? "no faults" : fmt::format("at most {} faults", rules.faults));
   if (all_.timed && rules.time_skip < ~std::uint64_t{0}) {
     bounds.push_back(fmt::format("timeouts skip at most {:g} s", static_cast<double>(rules.time_skip) / 1e9));
   }

@@ -8,11 +8,13 @@
 #include "strategies/replay.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "traffic/traffic.hpp"
 
 namespace plait {
 namespace {
 
 void run_once(const RerunPlan& plan, Channel& channel) {
+  Traffic::seal_worker();
   auto& result = *new Rerun();
   auto& runner =
       *new Runner(plan.program, plan.schedule.rules, channel, plan.debugged ? Reset::debugged : Reset::none);

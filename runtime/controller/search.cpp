@@ -12,6 +12,7 @@
 #include "strategies/nearby.hpp"
 #include "strategies/replay.hpp"
 #include "support/error.hpp"
+#include "traffic/traffic.hpp"
 
 namespace plait {
 namespace {
@@ -224,6 +225,7 @@ void count_if_beyond(const Outcome& outcome, Beyond& beyond) {
 bool is_shared_out(const Options& options) { return options.jobs > 1 && view_of(options.strategy) == "dfs"; }
 
 void search(const SearchPlan& plan, Channel& channel) {
+  Traffic::seal_worker();
   auto& result = *new SearchResult{plan.rules, plan.reset};
   Search search(plan, channel, result);
   channel.result = &result;

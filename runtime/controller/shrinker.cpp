@@ -7,6 +7,7 @@
 #include "strategies/habits.hpp"
 #include "strategies/replay.hpp"
 #include "strategies/script.hpp"
+#include "traffic/traffic.hpp"
 
 namespace plait {
 namespace {
@@ -194,6 +195,7 @@ class Shrinker {
 
 Sample shrink(const Program& program, const Sample& found, Reset reset) {
   const Worker::Job job = [&](Channel& channel) {
+    Traffic::seal_worker();
     auto& best = *new Sample(found);
     auto& runner = *new Runner(program, found.schedule.rules, channel, reset);
     channel.result = &best;

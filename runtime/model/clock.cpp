@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/process.hpp"
+#include "traffic/wire/explored/wire_replay.hpp"
 
 namespace plait {
 namespace {
@@ -31,13 +32,21 @@ std::optional<Time> origin(clockid_t clock) {
   }
 }
 
+// The same in nanoseconds, for a wall clock that follows a recording.
+std::optional<Time> recorded_origin(clockid_t clock) {
+  Execution* execution = Execution::under_way();
+  const WireReplay* outside =
+      execution != nullptr && wire::is_wall_clock(clock) ? WireReplay::of(*execution) : nullptr;
+  return outside != nullptr ? outside->wall_clock_at_start() : std::nullopt;
+}
+
 bool is_valid(const timespec& time) { return time.tv_nsec >= 0 && time.tv_nsec < kSecond; }
 
 }  // namespace
 
 timespec Clock::to_timespec(Time nanoseconds) { return {nanoseconds / kSecond, nanoseconds % kSecond}; }
 
-std::optional<timespec> Clock::read(clockid_t clock) {
+std::optional<timespec> Clock::read(clockid_t clock, std::optional<int> source) {
   const std::optional<Time> start = origin(clock);
   if (!start) return std::nullopt;
   const bool stepped = execution_.spinners().poll(Op::read_clock, nullptr, 0);
@@ -45,6 +54,10 @@ std::optional<timespec> Clock::read(clockid_t clock) {
   execution_.timers().poll();
   Process::of(execution_).has_read_clock = true;
   if (stepped) execution_.record(Op::read_clock);
+  if (WireReplay* outside = wire::is_wall_clock(clock) ? WireReplay::of(execution_) : nullptr) {
+    if (const std::optional<Time> recorded = outside->read_wall_clock(source.value_or(clock)))
+      return to_timespec(*recorded);
+  }
   timespec now = to_timespec(execution_.timers().now());
   now.tv_sec += *start;
   return now;
@@ -75,9 +88,11 @@ void Clock::sleep_until(Time deadline) {
 std::optional<Time> Clock::at(clockid_t clock, const timespec& moment) {
   const std::optional<Time> start = origin(clock);
   if (!start || !is_valid(moment)) return std::nullopt;
-  if (moment.tv_sec < *start) return 0;
-  const Time seconds = moment.tv_sec - *start;
-  return seconds > kFarthestSeconds ? kNever : (seconds * kSecond) + moment.tv_nsec;
+  const timespec zero = to_timespec(recorded_origin(clock).value_or(*start * kSecond));
+  if (moment.tv_sec < zero.tv_sec) return 0;
+  const Time seconds = moment.tv_sec - zero.tv_sec;
+  return seconds > kFarthestSeconds ? kNever
+                                    : std::max<Time>((seconds * kSecond) + moment.tv_nsec - zero.tv_nsec, 0);
 }
 
 std::optional<Time> Clock::duration(const timespec& length) {

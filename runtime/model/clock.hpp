@@ -13,8 +13,9 @@ class Clock {
  public:
   explicit Clock(Execution& execution) : execution_(execution) {}
 
-  // Empty for a clock that does not exist.
-  std::optional<timespec> read(clockid_t clock);
+  // Empty for a clock that does not exist. `source` is where a recording keeps the readings, if not under
+  // that clock.
+  std::optional<timespec> read(clockid_t clock, std::optional<int> source = {});
   // For another primitive whose answer depends on the time. It is no scheduling point.
   [[nodiscard]] Time now() const;
   void sleep_until(Time deadline);

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "model/clock.hpp"
+#include "traffic/wire/explored/wire_replay.hpp"
 
 namespace plait {
 namespace {
@@ -33,8 +34,22 @@ void wake_if(Execution& execution, Predicate predicate) {
   }
 }
 
+// Lets the recorded outside, if there is one, hear and answer.
+void pump_outside(Execution& execution) {
+  WireReplay* outside = execution.attachments.wire;
+  if (outside == nullptr || !outside->pump()) return;
+  ++changes;
+  // A reply may now be due at a time that a waiter does not know of.
+  wake_if(execution, [&](const Waiter& waiter) {
+    return is_ready(waiter) ||
+           Descriptors::of(execution).outlook(waiter.set).expiry < waiter.thread->deadline;
+  });
+}
+
 void check_waiters(Execution& execution, bool stuck) {
   Descriptors& table = Descriptors::of(execution);
+  if (stuck && execution.attachments.wire != nullptr && execution.spinners().any_parked())
+    execution.attachments.wire->leave_if_restless();
   wake_if(execution, [&](const Waiter& waiter) {
     if (stuck) {
       // The waiter itself refuses, so that the error shows its line.
@@ -71,7 +86,8 @@ void DescriptorCall::reach() {
 
 void DescriptorCall::reach_attempt() {
   // What the loop waits for may come with time, or unseen, and then the count of changes does not show it.
-  const bool timed = table_.has_armed_timer();
+  const WireReplay* outside = execution_.attachments.wire;
+  const bool timed = table_.has_armed_timer() || (outside != nullptr && outside->has_timer());
   const bool stepped = execution_.spinners().poll(timed ? Op::read_clock : Op::io, &changes,
                                                   timed || table_.bypassed ? 0 : sizeof changes);
   if (timed) execution_.timers().poll();
@@ -92,6 +108,7 @@ void DescriptorCall::resume() {
     ++changes;
     wake_if(execution_, is_ready);
   }
+  pump_outside(execution_);
   execution_.acquire(table_.released);
   if (!table_.bypassed) return;
   // Any thread may have written what this one is about to see.
@@ -107,9 +124,12 @@ void DescriptorCall::changed() {
   execution_.self().watched = 0;
   execution_.release(table_.released);
   execution_.publish();
+  pump_outside(execution_);
   wake_if(execution_, [](const Waiter& waiter) { return waiter.set.empty() || is_ready(waiter); });
   errno = error;
 }
+
+void DescriptorCall::watch_idleness() { execution_.check_when_idle(check_waiters); }
 
 void DescriptorCall::wake_everyone() {
   wake_if(execution_, [](const Waiter& /*waiter*/) { return true; });
@@ -118,12 +138,17 @@ void DescriptorCall::wake_everyone() {
 bool DescriptorCall::wait(std::span<pollfd> set, Time deadline) {
   if (deadline <= execution_.timers().now()) return false;
   Thread& self = execution_.self();
-  execution_.check_when_idle(check_waiters);
+  watch_idleness();
   table_.waiters.push_back({&self, set});
   self.object = address_of(&changes);
   const bool woken = execution_.wait(Op::io, nullptr, std::min(deadline, table_.outlook(set).expiry));
   std::erase_if(table_.waiters, [&](const Waiter& waiter) { return waiter.thread == &self; });
+  WireReplay* outside = execution_.attachments.wire;
+  if (outside != nullptr && deadline <= execution_.timers().now()) outside->note_timeout();
   if (table_.awaited_outside >= 0) {
+    if (const OutsideLink* link = table_.find(table_.awaited_outside).outside;
+        link != nullptr && outside != nullptr)
+      outside->leave_waiting_for(*link);
     execution_.refuse(fmt::format(
         "No thread can go on, and one waits in {} for descriptor {}, which only something outside "
         "the execution can make ready.",

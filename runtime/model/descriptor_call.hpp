@@ -71,6 +71,8 @@ class DescriptorCall {
   // Blocks until something in the set may be ready. Returns false once the deadline has passed.
   bool wait(std::span<pollfd> set, Time deadline);
   void wake_everyone();
+  // From now on, a hang that waits for the outside is not taken for a deadlock.
+  void watch_idleness();
 
   [[nodiscard]] bool is_own(int number) const { return table_.find(number).is_own(); }
   [[noreturn]] void refuse(std::string_view why) const;

@@ -2,10 +2,12 @@
 
 #include <sys/eventfd.h>
 #include <sys/stat.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include <algorithm>
+
+#include "traffic/wire/explored/outside_link.hpp"
+#include "traffic/wire/stdio_bridge.hpp"
 
 namespace plait {
 namespace {
@@ -20,7 +22,7 @@ std::uint64_t inode_of(const struct stat& status) { return mix(status.st_dev, st
 Kind kind_of_other(int number, const struct stat& status) {
   if (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode) || S_ISBLK(status.st_mode)) return Kind::plain;
   if (!S_ISCHR(status.st_mode)) return Kind::foreign;
-  if (status.st_rdev == makedev(1, 8) || status.st_rdev == makedev(1, 9)) return Kind::entropy;
+  if (wire::is_entropy(status)) return Kind::entropy;
   return isatty(number) != 0 ? Kind::foreign : Kind::plain;
 }
 
@@ -103,6 +105,10 @@ void Descriptors::look_at(int number, Outlook& outlook, int depth) {
   const OpenFile& file = find(number);
   if (file.kind == Kind::foreign) outlook.foreign = number;
   outlook.expiry = std::min(outlook.expiry, file.expiry);
+  if (file.outside != nullptr) {
+    outlook.expiry = std::min(outlook.expiry, file.outside->wakes_at());
+    if (!file.outside->is_at_rest()) outlook.foreign = number;
+  }
   if (depth == kDeepestNesting) return;
   for (const int member : file.members) look_at(member, outlook, depth + 1);
 }

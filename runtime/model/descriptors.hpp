@@ -12,6 +12,8 @@
 
 namespace plait {
 
+class OutsideLink;
+
 // What a descriptor and its duplicates refer to.
 struct OpenFile {
   enum class Kind : std::uint8_t {
@@ -46,7 +48,8 @@ struct OpenFile {
   in6_addr host{};                  // that it is bound to
   scratch::Vector<Option> options;  // the last entry for an option counts
   bool datagrams = false;
-  bool broken = false;  // it has been told that it cannot send any more
+  bool broken = false;             // it has been told that it cannot send any more
+  OutsideLink* outside = nullptr;  // if it is connected to a recorded peer
 };
 
 struct Descriptors {
@@ -59,7 +62,7 @@ struct Descriptors {
   // All that may end a wait besides the program's threads.
   struct Outlook {
     Time expiry = kNever;
-    int foreign = -1;
+    int foreign = -1;  // also a recorded peer that may have more to say
   };
 
   static Descriptors& of(Execution& execution);

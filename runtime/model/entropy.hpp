@@ -1,5 +1,5 @@
 // The program's own randomness. Each thread has a stream, so that what it draws is the same in every
-// schedule.
+// schedule. It begins with what the thread drew in the recording, if there is one.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +7,7 @@
 
 #include "execution/execution.hpp"
 #include "support/random.hpp"
+#include "traffic/wire/explored/wire_replay.hpp"
 
 namespace plait {
 
@@ -17,6 +18,7 @@ inline void fill_with_entropy(Thread& thread, void* bytes, std::size_t size) {
     const std::uint64_t word = random.next();
     std::memcpy(static_cast<char*>(bytes) + done, &word, std::min(sizeof word, size - done));
   }
+  if (WireReplay* outside = WireReplay::of(thread.execution)) outside->draw_entropy(thread, bytes, size);
 }
 
 }  // namespace plait

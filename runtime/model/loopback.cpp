@@ -143,6 +143,11 @@ std::optional<LocalAddress> Loopback::route(const sockaddr* address, socklen_t s
   return IN6_IS_ADDR_V4MAPPED(&endpoint->host) && was_bound(four) ? four : six;
 }
 
+bool Loopback::is_own(const sockaddr* address, socklen_t size) const {
+  const std::optional<LocalAddress> local = route(address, size);
+  return local && was_bound(*local);
+}
+
 void Loopback::show(const LocalAddress& local, const in6_addr& host, sockaddr* address,
                     socklen_t* size) const {
   PortName name;

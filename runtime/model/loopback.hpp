@@ -31,6 +31,9 @@ class Loopback {
   // Empty if the address lies outside the execution.
   [[nodiscard]] std::optional<LocalAddress> route(const sockaddr* address, socklen_t size) const;
 
+  // Whether a socket of this execution has had that address.
+  [[nodiscard]] bool is_own(const sockaddr* address, socklen_t size) const;
+
   // These give the program an address in its own terms, as getsockname does.
   void show_peer(const LocalAddress& peer, sockaddr* address, socklen_t* size) const;
   void show_own(const LocalAddress& own, sockaddr* address, socklen_t* size) const;

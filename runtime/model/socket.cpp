@@ -3,17 +3,21 @@
 #include <algorithm>
 #include <cstring>
 
+#include "traffic/wire/explored/wire_replay.hpp"
+#include "traffic/wire/seal.hpp"
+
 namespace plait {
 
 using Kind = OpenFile::Kind;
 
 int Socket::open(int family, int type, int protocol) {
-  if (family == AF_UNIX) return create(Kind::socket, [&] { return socket(family, type, protocol); });
+  if (family == AF_UNIX)
+    return create(Kind::socket, [&] { return wire::seal::socket(family, type, protocol); });
   const int style = type & ~(SOCK_CLOEXEC | SOCK_NONBLOCK);
   const bool tcp = style == SOCK_STREAM && (protocol == 0 || protocol == IPPROTO_TCP);
   const bool udp = style == SOCK_DGRAM && (protocol == 0 || protocol == IPPROTO_UDP);
   if ((family != AF_INET && family != AF_INET6) || (!tcp && !udp)) return socket(family, type, protocol);
-  const int made = create(Kind::socket, [&] { return socket(AF_UNIX, type, 0); });
+  const int made = create(Kind::socket, [&] { return wire::seal::socket(AF_UNIX, type, 0); });
   if (made < 0) return made;
   OpenFile& opened = table_.find(made);
   opened.family = static_cast<sa_family_t>(family);
@@ -37,6 +41,9 @@ int Socket::listen(int backlog) {
 
 LocalAddress Socket::route(const sockaddr* address, socklen_t size) {
   const std::optional<LocalAddress> local = loopback().route(address, size);
+  if (WireReplay* outside = local ? nullptr : WireReplay::of(execution_))
+    outside->leave(
+        "The program sends to the outside by other means than a stream, which no recording holds.");
   if (!local) refuse("no socket of this execution has had that address, so it leads outside the process");
   loopback().ensure_bound();
   return *local;
@@ -46,12 +53,41 @@ int Socket::connect(const sockaddr* address, socklen_t size) {
   if (file().kind == Kind::foreign) refuse_foreign(number());
   if (file().kind != Kind::socket) return ::connect(number(), address, size);
   begin(POLLOUT, false);
+  if (OutsideLink* link = file().outside) {
+    const int error = link->take_error();
+    return fail(error != 0 ? error : EISCONN);
+  }
+  if (WireReplay* outside = WireReplay::of(execution_);
+      outside != nullptr && is_stream() && !loopback().is_own(address, size)) {
+    if (const std::optional<wire::Address> peer = wire::Address::of(address, size))
+      return connect_outside(*outside, *peer);
+  }
   LocalAddress target = route(address, size);
   return static_cast<int>(persist([&] {
-    const int result = ::connect(number(), target.data(), target.size);
+    const int result = wire::seal::connect(number(), target.data(), target.size);
     if (result != 0 && errno == ECONNREFUSED && file().datagrams) refuse("nobody receives on that UDP port");
     return result;
   }));
+}
+
+bool Socket::is_stream() const {
+  int type = 0;
+  socklen_t size = sizeof type;
+  getsockopt(number(), SOL_SOCKET, SO_TYPE, &type, &size);
+  return type == SOCK_STREAM;
+}
+
+int Socket::connect_outside(WireReplay& outside, const wire::Address& peer) {
+  const auto [link, error] = outside.connect(number(), peer, !blocks() && peer.family() != AF_UNIX);
+  file().outside = link;
+  watch_idleness();
+  changed();
+  return error != 0 ? fail(error) : finish(0);
+}
+
+int Socket::show_recorded(const std::string& uri, sockaddr* address, socklen_t* size) const {
+  wire::Address::from_uri(uri).value_or(wire::Address{}).hand_over(address, size);
+  return finish(0);
 }
 
 int Socket::accept(sockaddr* address, socklen_t* size, int flags) {
@@ -78,6 +114,7 @@ int Socket::shut_down(int how) {
 }
 
 int Socket::own_name(sockaddr* address, socklen_t* size) {
+  if (const OutsideLink* link = file().outside) return show_recorded(link->recorded().local, address, size);
   if (file().family == AF_UNSPEC) return getsockname(number(), address, size);
   LocalAddress own;
   if (getsockname(number(), own.data(), &own.size) != 0) return -1;
@@ -86,6 +123,8 @@ int Socket::own_name(sockaddr* address, socklen_t* size) {
 }
 
 int Socket::peer_name(sockaddr* address, socklen_t* size) {
+  if (const OutsideLink* link = file().outside)
+    return link->recorded().error == 0 ? show_recorded(link->peer(), address, size) : fail(ENOTCONN);
   if (file().family == AF_UNSPEC) return getpeername(number(), address, size);
   LocalAddress peer;
   if (getpeername(number(), peer.data(), &peer.size) != 0) return -1;
@@ -109,7 +148,9 @@ int Socket::set_option(int level, int option, const void* value, socklen_t size)
 int Socket::get_option(int level, int option, void* value, socklen_t* size) {
   const OpenFile& socket = file();
   int setting = 0;
-  if (socket.family != AF_UNSPEC && level == SOL_SOCKET && option == SO_DOMAIN) {
+  if (socket.outside != nullptr && level == SOL_SOCKET && option == SO_ERROR) {
+    setting = socket.outside->take_error();
+  } else if (socket.family != AF_UNSPEC && level == SOL_SOCKET && option == SO_DOMAIN) {
     setting = socket.family;
   } else if (socket.family != AF_UNSPEC && level == SOL_SOCKET && option == SO_PROTOCOL) {
     setting = socket.datagrams ? IPPROTO_UDP : IPPROTO_TCP;

@@ -1,8 +1,10 @@
-// Making, naming and connecting sockets, which reach only as far as the execution's own loopback network.
+// Making, naming and connecting sockets, which reach only as far as the execution's own loopback network,
+// and the peers of a recording.
 #pragma once
 
 #include "model/blocking_call.hpp"
 #include "model/loopback.hpp"
+#include "traffic/wire/address.hpp"
 
 namespace plait {
 
@@ -26,8 +28,11 @@ class Socket : public BlockingCall {
   [[nodiscard]] Loopback loopback() const { return {table_, number()}; }
   // Refuses an address outside the execution.
   LocalAddress route(const sockaddr* address, socklen_t size);
+  [[nodiscard]] bool is_stream() const;
 
  private:
+  int connect_outside(WireReplay& outside, const wire::Address& peer);
+  int show_recorded(const std::string& uri, sockaddr* address, socklen_t* size) const;
   [[nodiscard]] bool is_only_remembered(int level, int option) const;
 };
 

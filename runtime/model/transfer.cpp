@@ -6,6 +6,7 @@
 
 #include "model/arenas.hpp"
 #include "model/entropy.hpp"
+#include "traffic/traffic.hpp"
 
 namespace plait {
 namespace {
@@ -58,6 +59,20 @@ void Transfer::allow_only_end_of_input() const {
   if (poll(&input, 1, 0) != 1 || input.revents != POLLHUP) refuse_foreign(number());
 }
 
+// A recorded peer's reset is an end of input to the kernel.
+ssize_t Transfer::or_reset(ssize_t received) const {
+  OutsideLink* link = received == 0 ? file().outside : nullptr;
+  const int error = link != nullptr ? link->take_error() : 0;
+  return error != 0 ? fail(error) : received;
+}
+
+// With a recording, a connection that is older than the execution must not carry its sends to a real peer.
+void Transfer::keep_inside() const {
+  struct stat status{};
+  if (Traffic::current() != nullptr && fstat(number(), &status) == 0 && S_ISSOCK(status.st_mode))
+    refuse_foreign(number());
+}
+
 ssize_t Transfer::read(const iovec* parts, int count) {
   if (count < 0 || count > IOV_MAX) return fail(EINVAL);
   const Kind kind = file().kind;
@@ -71,7 +86,7 @@ ssize_t Transfer::read(const iovec* parts, int count) {
   begin(POLLIN, false);
   return persist([&] {
     if (count > 0) Arenas::check_use(execution_, address_of(parts[0].iov_base));
-    return readv(number(), parts, count);
+    return or_reset(readv(number(), parts, count));
   });
 }
 
@@ -86,6 +101,7 @@ ssize_t Transfer::write(const iovec* parts, int count) {
   if (kind == Kind::foreign && fstat(number(), &status) == 0 && (status.st_mode & S_IFMT) == 0) {
     refuse_foreign(number());
   }
+  if (kind == Kind::foreign) keep_inside();
   if (kind <= Kind::foreign) return finish(writev(number(), parts, count));
   begin(POLLOUT, false);
   return move(span_of(parts, count), kind == Kind::pipe, [&](std::span<iovec> left) {
@@ -96,10 +112,7 @@ ssize_t Transfer::write(const iovec* parts, int count) {
 ssize_t Transfer::receive(msghdr& message, int flags) {
   if (file().kind == Kind::foreign) refuse_foreign(number());
   if (file().kind != Kind::socket) return recvmsg(number(), &message, flags);
-  int type = 0;
-  socklen_t type_size = sizeof type;
-  getsockopt(number(), SOL_SOCKET, SO_TYPE, &type, &type_size);
-  const bool whole = (flags & MSG_WAITALL) != 0 && type == SOCK_STREAM;
+  const bool whole = (flags & MSG_WAITALL) != 0 && is_stream();
   const bool peeks = (flags & MSG_PEEK) != 0;
   if (whole && peeks) refuse("it combines MSG_PEEK and MSG_WAITALL");
   begin(POLLIN, (flags & MSG_DONTWAIT) != 0);
@@ -109,7 +122,7 @@ ssize_t Transfer::receive(msghdr& message, int flags) {
     msghdr local = message;
     local.msg_name = sender.data();
     local.msg_namelen = sender.size;
-    const ssize_t size = recvmsg(number(), &local, flags);
+    const ssize_t size = or_reset(recvmsg(number(), &local, flags));
     if (size < 0) return size;
     sender.size = local.msg_namelen;
     loopback().show_peer(sender, static_cast<sockaddr*>(message.msg_name), &message.msg_namelen);
@@ -133,7 +146,10 @@ ssize_t Transfer::send_some(const msghdr& message, int flags) {
 }
 
 ssize_t Transfer::send(const msghdr& message, int flags) {
-  if (file().kind != Kind::socket) return sendmsg(number(), &message, flags);
+  if (file().kind != Kind::socket) {
+    keep_inside();
+    return sendmsg(number(), &message, flags);
+  }
   begin(POLLOUT, (flags & MSG_DONTWAIT) != 0);
   msghdr local = message;
   LocalAddress target;

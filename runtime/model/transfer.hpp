@@ -21,6 +21,8 @@ class Transfer : public Socket {
   template <class Attempt>
   ssize_t move(std::span<iovec> parts, bool whole, Attempt attempt);
   ssize_t send_some(const msghdr& message, int flags);
+  [[nodiscard]] ssize_t or_reset(ssize_t received) const;
+  void keep_inside() const;
   void allow_only_end_of_input() const;
 };
 

@@ -34,7 +34,7 @@ PLAIT_SHIM(std::uint32_t, arc4random) {
 
 PLAIT_SHIM(std::uint32_t, arc4random_uniform, std::uint32_t count) {
   if (running == nullptr) return PLAIT_REAL(arc4random_uniform)(count);
-  return static_cast<std::uint32_t>(std::uint64_t{random_word()} * count >> 32);
+  return wire::scale_word(random_word(), count);
 }
 
 PLAIT_SHIM(void, arc4random_buf, void* bytes, std::size_t size) {

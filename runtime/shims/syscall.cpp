@@ -100,6 +100,8 @@ PLAIT_SHIM(long, syscall, long number, std::uintptr_t a, std::uintptr_t b, std::
     case SYS_dup3: return dup3(narrow(a), narrow(b), narrow(c));
     case SYS_pipe2: return pipe2(pointer_to<int>(a), narrow(b));
     case SYS_eventfd2: return eventfd(narrow(a), narrow(b));
+    case SYS_socket: return socket(narrow(a), narrow(b), narrow(c));
+    case SYS_connect: return connect(narrow(a), pointer_to<sockaddr>(b), c);
     case SYS_accept4: return accept4(narrow(a), pointer_to<sockaddr>(b), pointer_to<socklen_t>(c), narrow(d));
     case SYS_sendmmsg: return sendmmsg(narrow(a), pointer_to<mmsghdr>(b), narrow(c), narrow(d));
     case SYS_recvmmsg:

@@ -6,6 +6,7 @@
 #include "memory/sanitizer.hpp"
 #include "model/clock.hpp"
 #include "shims/shim.hpp"
+#include "traffic/wire/streams.hpp"
 
 namespace plait {
 namespace {
@@ -14,8 +15,8 @@ namespace {
 // again.
 auto* volatile real_clock = reinterpret_cast<int (*)(clockid_t, timespec*)>(next_symbol("clock_gettime"));
 
-timespec read(Execution& execution, clockid_t clock) {
-  return Clock(execution).read(clock).value_or(timespec{});
+timespec read(Execution& execution, clockid_t clock, std::optional<int> source = {}) {
+  return Clock(execution).read(clock, source).value_or(timespec{});
 }
 
 // Inlined, so that the site is the shim's caller.
@@ -66,7 +67,7 @@ PLAIT_SHIM(std::int64_t, _ZNSt3__16chrono12system_clock3nowEv) {
 
 PLAIT_SHIM(int, gettimeofday, timeval* result, struct timezone* zone) {
   PLAIT_ENTER_OR_FORWARD(gettimeofday, result, zone);
-  const timespec now = read(execution, CLOCK_REALTIME);
+  const timespec now = read(execution, CLOCK_REALTIME, wire::sources::kTimeOfDay);
   if (result != nullptr) *result = {now.tv_sec, now.tv_nsec / 1000};
   if (zone != nullptr) *zone = {};
   return 0;
@@ -74,7 +75,7 @@ PLAIT_SHIM(int, gettimeofday, timeval* result, struct timezone* zone) {
 
 PLAIT_SHIM(time_t, time, time_t* result) {
   PLAIT_ENTER_OR_FORWARD(time, result);
-  const time_t now = read(execution, CLOCK_REALTIME).tv_sec;
+  const time_t now = read(execution, CLOCK_REALTIME, wire::sources::kTime).tv_sec;
   if (result != nullptr) *result = now;
   return now;
 }

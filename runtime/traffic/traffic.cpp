@@ -3,6 +3,7 @@
 #include "options/table.hpp"
 #include "support/hash.hpp"
 #include "traffic/recording/reader.hpp"
+#include "traffic/wire/seal.hpp"
 
 namespace plait {
 
@@ -19,11 +20,17 @@ Traffic::Traffic(std::string path, recording::RuleSet rules)
   while (std::optional<recording::Record> record = reader.next()) {
     const std::string text = record->type + recording::to_text(record->fields);
     fingerprint_ = hash_bytes(text.data(), text.size(), fingerprint_);
+    transcript_.add(*record);
   }
+  transcript_.finish(rules_);
   // A token holds it, and should stay short.
   fingerprint_ = (fingerprint_ >> 29) | 1;
   notice_ = reader.notice();
   current_ = this;
+}
+
+void Traffic::seal_worker() {
+  if (current_ != nullptr) wire::seal::close_off();
 }
 
 Traffic::~Traffic() { current_ = nullptr; }

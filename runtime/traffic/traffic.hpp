@@ -8,6 +8,7 @@
 #include <string>
 
 #include "traffic/recording/rule_set.hpp"
+#include "traffic/wire/transcript.hpp"
 
 namespace plait {
 
@@ -17,6 +18,8 @@ class Traffic {
   static std::unique_ptr<Traffic> load(const Options& options);
   // That of the search under way, if it has one.
   static const Traffic* current() { return current_; }
+  // First thing in a worker: with a recording, nothing in it can reach the real outside any more.
+  static void seal_worker();
 
   Traffic(std::string path, recording::RuleSet rules);
   Traffic(const Traffic&) = delete;
@@ -25,6 +28,7 @@ class Traffic {
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const recording::RuleSet& rules() const { return rules_; }
+  [[nodiscard]] const wire::Transcript& transcript() const { return transcript_; }
   // Of the records, however the file was saved. Never 0.
   [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_; }
   // A sentence for the user if the recording was cut off.
@@ -35,6 +39,7 @@ class Traffic {
 
   std::string path_;
   recording::RuleSet rules_;
+  wire::Transcript transcript_;
   std::uint64_t fingerprint_ = 0;
   std::string notice_;
 };

@@ -10,6 +10,7 @@
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/launch.hpp"
+#include "traffic/wire/launch.hpp"
 
 namespace plait {
 namespace {
@@ -56,6 +57,8 @@ void run(const std::string& command, const OptionValues& values, const std::vect
   const std::string path = find_testable_program(program.front());
   const std::string runtime = Installation::find().runtime();
   keep_input();
+  // The constructors of libraries run before any execution, and must not reach the outside either.
+  if (options.traffic.size != 0) seal_off();
 
   // The loader splits its list at spaces and colons, so the library is named through a descriptor if need be.
   const Descriptor library(

@@ -12,7 +12,11 @@ constexpr Nanoseconds kRestOfLostRequest = 20 * kMillisecond;
 }  // namespace
 
 Conversation::Conversation(Player& player, const recording::RuleSet& rules, Index connection)
-    : player_(player), transcript_(player.transcript()), connection_(connection), matcher_(player, rules, connection), due_(&player.memory()) {
+    : player_(player),
+      transcript_(player.transcript()),
+      connection_(connection),
+      matcher_(player, rules, connection),
+      due_(&player.memory()) {
   const Index first = transcript_.connections[connection].first;
   if (first == kNone || !transcript_.exchanges[first].request.empty()) return;
   matcher_.follow(first);
@@ -20,7 +24,9 @@ Conversation::Conversation(Player& player, const recording::RuleSet& rules, Inde
   due_.push_back({first});
 }
 
-const std::string& Conversation::peer() const { return transcript_.peers[transcript_.connections[connection_].peer].uri; }
+const std::string& Conversation::peer() const {
+  return transcript_.peers[transcript_.connections[connection_].peer].uri;
+}
 
 void Conversation::hear(std::string_view bytes, Nanoseconds now) {
   if (after_due_ == End::reset) return;
@@ -47,13 +53,15 @@ void Conversation::hear_close(Nanoseconds now) {
 
 void Conversation::match(bool is_all, Nanoseconds now) {
   give_up_at_ = kNoTime;
-  for (Index exchange = 0; after_due_ != End::reset && (exchange = matcher_.take(is_all)) != kNone;) answer(exchange);
+  for (Index exchange = 0; after_due_ != End::reset && (exchange = matcher_.take(is_all)) != kNone;)
+    answer(exchange);
   if (!matcher_.has_rest() || after_due_ == End::reset) return;
   if (is_all || (matcher_.is_lost() && !player_.manner().keeps_to_connections)) {
     matcher_.give_up();
     after_due_ = End::reset;
   } else {
-    give_up_at_ = now + (matcher_.is_lost() ? kRestOfLostRequest : player_.manner().patience + (2 * matcher_.time_to_finish()));
+    give_up_at_ = now + (matcher_.is_lost() ? kRestOfLostRequest
+                                            : player_.manner().patience + (2 * matcher_.time_to_finish()));
   }
 }
 
@@ -62,7 +70,8 @@ void Conversation::answer(Index exchange) {
   const bool has_reply = !made.reply.empty() && !made.reply.front().bytes.empty();
   const Fault fault = has_reply ? choose_fault(made) : Fault::none;
   // A reply that is late comes before that to the next request, at the latest.
-  if (!due_.empty() && due_.front().fault == Fault::late && since_ != kNoTime) due_.front().fault = Fault::none;
+  if (!due_.empty() && due_.front().fault == Fault::late && since_ != kNoTime)
+    due_.front().fault = Fault::none;
   if (fault == Fault::reset) {
     player_.allow_again(connection_, kNone);
     after_due_ = End::reset;
@@ -70,7 +79,8 @@ void Conversation::answer(Index exchange) {
   }
   if (fault == Fault::late) player_.allow_again(connection_, exchange);
   // Holding a reply back cannot mend the order on its own connection.
-  if (overtaker_ != kNone && player_.awaited_by(overtaker_, transcript_.exchanges[overtaker_].reply.front()) == exchange)
+  if (overtaker_ != kNone &&
+      player_.awaited_by(overtaker_, transcript_.exchanges[overtaker_].reply.front()) == exchange)
     player_.note_reordering(overtaker_, exchange);
   player_.use(exchange);
   is_at_rest_ = has_reply && made.effect != Effect::unknown;
@@ -89,7 +99,8 @@ bool Conversation::is_due(const Due& due, const Piece& piece, Nanoseconds now) {
   if (now < reply_at_) return false;
   const Index awaited = piece.bytes.empty() ? kNone : player_.awaited_by(due.exchange, piece);
   if (awaited == kNone) return true;
-  const bool can_come = transcript_.exchanges[awaited].connection != transcript_.exchanges[due.exchange].connection;
+  const bool can_come =
+      transcript_.exchanges[awaited].connection != transcript_.exchanges[due.exchange].connection;
   if (can_come && player_.is_worth_waiting()) {
     reply_at_ += manner.patience + piece.delay;
     holds_back_ = now < reply_at_;

@@ -62,8 +62,8 @@ class Conversation {
   Matcher matcher_;
   std::pmr::deque<Due> due_;
   End after_due_ = End::none;
-  Index overtaker_ = kNone;        // the last exchange in due_ that awaits another
-  Nanoseconds since_ = kNoTime;    // when the next piece came to the front
+  Index overtaker_ = kNone;      // the last exchange in due_ that awaits another
+  Nanoseconds since_ = kNoTime;  // when the next piece came to the front
   Nanoseconds reply_at_ = kNoTime;
   Nanoseconds give_up_at_ = kNoTime;
   bool is_released_ = false;  // the next piece waits no longer

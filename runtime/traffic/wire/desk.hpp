@@ -1,5 +1,5 @@
-// What passes between `plait traffic` and the processes that it runs. A process connects to the command's desk
-// for each question. Readings of clocks are too many for that, and go through shared memory.
+// What passes between `plait traffic` and the processes that it runs. A process connects to the command's
+// desk for each question. Readings of clocks are too many for that, and go through shared memory.
 #pragma once
 
 #include <pthread.h>

@@ -43,7 +43,8 @@ class Splitter {
     for (const Cut& to : *cuts) exchanges.push_back(between(std::exchange(from, to), to));
     if (last_ == nullptr) return exchanges;
     // An end that nothing was sent before is a greeting of sorts.
-    const auto after = std::ranges::find_if(exchanges, [&](const Exchange& one) { return one.order > last_->order && one.reply.empty(); });
+    const auto after = std::ranges::find_if(
+        exchanges, [&](const Exchange& one) { return one.order > last_->order && one.reply.empty(); });
     Exchange& ended = after == exchanges.begin() ? *exchanges.emplace(after) : *(after - 1);
     ended.reply.push_back({"", last_->end, last_->order, last_->time - before_last_});
     return exchanges;
@@ -62,7 +63,8 @@ class Splitter {
       sent_in_messages_ = sent_.bytes.size();
     }
     if (chunk.bytes.empty()) return;
-    const bool was_answered = !turns_.empty() && turns_.back().received != (turns_.size() > 1 ? turns_.end()[-2].received : 0);
+    const bool was_answered =
+        !turns_.empty() && turns_.back().received != (turns_.size() > 1 ? turns_.end()[-2].received : 0);
     if (turns_.empty() || (chunk.is_sent && (was_answered || ends_sending))) turns_.emplace_back();
     Stream& stream = chunk.is_sent ? sent_ : received_;
     stream.bytes += std::exchange(chunk.bytes, {});
@@ -71,8 +73,12 @@ class Splitter {
     turns_.back() = {sent_.bytes.size(), received_.bytes.size()};
   }
 
-  [[nodiscard]] std::string_view messages() const { return std::string_view(sent_.bytes).substr(0, sent_in_messages_); }
-  [[nodiscard]] std::size_t greeting_size() const { return !turns_.empty() && turns_.front().sent == 0 ? turns_.front().received : 0; }
+  [[nodiscard]] std::string_view messages() const {
+    return std::string_view(sent_.bytes).substr(0, sent_in_messages_);
+  }
+  [[nodiscard]] std::size_t greeting_size() const {
+    return !turns_.empty() && turns_.front().sent == 0 ? turns_.front().received : 0;
+  }
 
   // For protocols with one reply to each request, in order. Empty if this connection is not like that.
   [[nodiscard]] std::optional<Cuts> pair_up(Framing request_size, Framing reply_size) const {
@@ -105,8 +111,10 @@ class Splitter {
     bool always = true;
     Cut from{0, greeting_size()};
     for (const Cut& to : turns_) {
-      const std::string_view replies = std::string_view(received_.bytes).substr(from.received, to.received - from.received);
-      open += std::count(sent_.bytes.data() + from.sent, sent_.bytes.data() + to.sent, '\n') - std::ranges::count(replies, '\n');
+      const std::string_view replies =
+          std::string_view(received_.bytes).substr(from.received, to.received - from.received);
+      open += std::count(sent_.bytes.data() + from.sent, sent_.bytes.data() + to.sent, '\n') -
+              std::ranges::count(replies, '\n');
       always &= open == 0;
       from = to;
     }
@@ -125,8 +133,10 @@ class Splitter {
     Cut from;
     for (Cut& to : cuts) {
       const std::string_view request = std::string_view(sent_.bytes).substr(from.sent, to.sent - from.sent);
-      const std::string_view reply = std::string_view(received_.bytes).substr(from.received, to.received - from.received);
-      to.is_one_message = is_one_http_request(request) ? reply.starts_with("HTTP/") : line_size(request) == request.size();
+      const std::string_view reply =
+          std::string_view(received_.bytes).substr(from.received, to.received - from.received);
+      to.is_one_message =
+          is_one_http_request(request) ? reply.starts_with("HTTP/") : line_size(request) == request.size();
       if (!to.is_one_message) break;
       from = to;
     }
@@ -144,13 +154,15 @@ class Splitter {
     if (to.is_one_message) {
       const Meaning meaning = meaning_of(exchange.request);
       exchange.effect = meaning.effect;
-      for (const std::string_view key : meaning.keys) exchange.keys.push_back(hash_bytes(key.data(), key.size()));
+      for (const std::string_view key : meaning.keys)
+        exchange.keys.push_back(hash_bytes(key.data(), key.size()));
     }
     for (std::size_t at = from.received; at < to.received;) {
       const std::size_t number = received_.chunk_at(at);
       const Chunk& chunk = *received_.chunks[number];
       const std::size_t end = std::min(received_.ends[number], to.received);
-      exchange.reply.push_back({received_.bytes.substr(at, end - at), End::none, chunk.order, chunk.time - last_arrival_});
+      exchange.reply.push_back(
+          {received_.bytes.substr(at, end - at), End::none, chunk.order, chunk.time - last_arrival_});
       last_arrival_ = chunk.time;
       at = end;
     }
@@ -176,16 +188,18 @@ void Context::add(const Exchange& exchange) {
   if (!is_plain || exchange.effect == Effect::session) session = mix(session, exchange.digest);
 }
 
-std::vector<Exchange> split_into_exchanges(std::vector<Chunk> chunks, Nanoseconds opened, std::string_view peer,
-                                           const recording::RuleSet& rules) {
+std::vector<Exchange> split_into_exchanges(std::vector<Chunk> chunks, Nanoseconds opened,
+                                           std::string_view peer, const recording::RuleSet& rules) {
   std::vector<Exchange> exchanges = Splitter(chunks, opened).split();
   const bool is_masked = rules.ignores(peer) || rules.redacts(peer);
   for (Exchange& exchange : exchanges) {
     const bool ends_sending = exchange.request == kEndOfSending;
     // Whether the command sees that end apart from the close that follows it is a matter of luck.
     exchange.is_optional = ends_sending;
-    if (exchange.request.empty() || rules.is_independent(peer, exchange.request)) exchange.effect = Effect::none;
-    if (is_masked && !ends_sending && !exchange.request.empty()) exchange.request = rules.mask_bytes(peer, exchange.request);
+    if (exchange.request.empty() || rules.is_independent(peer, exchange.request))
+      exchange.effect = Effect::none;
+    if (is_masked && !ends_sending && !exchange.request.empty())
+      exchange.request = rules.mask_bytes(peer, exchange.request);
     exchange.digest = hash_bytes(exchange.request.data(), exchange.request.size(), exchange.digest);
   }
   return exchanges;

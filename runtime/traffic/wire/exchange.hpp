@@ -67,7 +67,7 @@ struct Context {
 };
 
 // Takes the chunks of one connection apart.
-std::vector<Exchange> split_into_exchanges(std::vector<Chunk> chunks, Nanoseconds opened, std::string_view peer,
-                                           const recording::RuleSet& rules);
+std::vector<Exchange> split_into_exchanges(std::vector<Chunk> chunks, Nanoseconds opened,
+                                           std::string_view peer, const recording::RuleSet& rules);
 
 }  // namespace plait::wire

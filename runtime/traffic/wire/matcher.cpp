@@ -38,7 +38,8 @@ void Matcher::hear(std::string_view bytes) {
 
 void Matcher::mask() {
   const std::string& uri = transcript_.peers[peer_].uri;
-  const std::size_t finished = std::min(rules_.unfinished_secret(uri, raw_), rules_.unfinished_ignored(uri, raw_));
+  const std::size_t finished =
+      std::min(rules_.unfinished_secret(uri, raw_), rules_.unfinished_ignored(uri, raw_));
   may_change_ |= finished < raw_.size();
   agreed_ = std::min(agreed_, settled_ - std::min(settled_, taken_));
   heard_.resize(settled_);
@@ -59,7 +60,8 @@ const Exchange* Matcher::expected() const {
 bool Matcher::still_awaits() {
   if (awaited_ == kNone) return false;
   const std::string_view request = transcript_.twins[awaited_].request;
-  if (rest().size() >= request.size() || !request.substr(agreed_).starts_with(rest().substr(agreed_))) return false;
+  if (rest().size() >= request.size() || !request.substr(agreed_).starts_with(rest().substr(agreed_)))
+    return false;
   agreed_ = rest().size();
   return true;
 }
@@ -74,10 +76,12 @@ Index Matcher::take(bool is_all) {
   }
   const Index whole = longest_whole();
   // A request that Plait can frame is not the beginning of another.
-  const bool fits = whole != kNone && in_this_context(whole) != kNone &&
-                    (awaited_ == kNone || transcript_.exchanges[in_this_context(whole)].effect != Effect::unknown);
+  const bool fits =
+      whole != kNone && in_this_context(whole) != kNone &&
+      (awaited_ == kNone || transcript_.exchanges[in_this_context(whole)].effect != Effect::unknown);
   if (!fits && !is_all && awaited_ == kNone) awaited_ = shortest_unfinished();
-  if (whole != kNone && (fits || awaited_ == kNone)) return take(whole, transcript_.twins[whole].request.size());
+  if (whole != kNone && (fits || awaited_ == kNone))
+    return take(whole, transcript_.twins[whole].request.size());
   const Index redacted = awaited_ == kNone ? redacted_match() : kNone;
   return redacted != kNone ? take(redacted, rest().size()) : kNone;
 }
@@ -86,7 +90,9 @@ Index Matcher::take(Index twins, std::size_t size) {
   taken_ += size;
   awaited_ = kNone;
   const Exchange* next = expected();
-  Index chosen = player_.manner().keeps_to_connections && next != nullptr && next->twins == twins ? next_ : player_.repeatable(twins);
+  Index chosen = player_.manner().keeps_to_connections && next != nullptr && next->twins == twins
+                     ? next_
+                     : player_.repeatable(twins);
   if (chosen == kNone) chosen = in_this_context(twins);
   if (chosen == kNone) {
     chosen = player_.first_unused(transcript_.twins[twins].list);
@@ -108,7 +114,8 @@ void Matcher::follow(Index exchange) {
 
 Index Matcher::in_this_context(Index twins) {
   return std::min({player_.first_unused(transcript_.find_in_context(twins, context_.session)),
-                   player_.first_unused(transcript_.find_in_context(twins, context_.history)), player_.repeatable(twins)});
+                   player_.first_unused(transcript_.find_in_context(twins, context_.history)),
+                   player_.repeatable(twins)});
 }
 
 bool Matcher::is_available(Index twins) {
@@ -137,7 +144,8 @@ Index Matcher::longest_whole() {
 Index Matcher::shortest_unfinished() {
   const std::vector<Index>& sorted = transcript_.peers[peer_].twins;
   const auto request_of = [&](Index twins) { return transcript_.twins[twins].request; };
-  for (auto at = std::ranges::upper_bound(sorted, rest(), {}, request_of); at != sorted.end() && request_of(*at).starts_with(rest()); ++at) {
+  for (auto at = std::ranges::upper_bound(sorted, rest(), {}, request_of);
+       at != sorted.end() && request_of(*at).starts_with(rest()); ++at) {
     if (is_available(*at)) return *at;
   }
   return kNone;
@@ -145,9 +153,11 @@ Index Matcher::shortest_unfinished() {
 
 Index Matcher::redacted_match() {
   const auto matches = [&](Index twins) {
-    return is_available(twins) && recording::matches_wildcards(transcript_.twins[twins].request, recording::kRedacted, rest());
+    return is_available(twins) &&
+           recording::matches_wildcards(transcript_.twins[twins].request, recording::kRedacted, rest());
   };
-  if (const Exchange* next = expected(); next != nullptr && next->twins != kNone && matches(next->twins)) return next->twins;
+  if (const Exchange* next = expected(); next != nullptr && next->twins != kNone && matches(next->twins))
+    return next->twins;
   const std::vector<Index>& redacted = transcript_.peers[peer_].redacted;
   const auto found = std::ranges::find_if(redacted, matches);
   return found != redacted.end() ? *found : kNone;

@@ -44,12 +44,12 @@ class Matcher {
   Index peer_;
   Index next_;  // the exchange that came next in the recording
   Context context_;
-  std::pmr::string heard_;  // masked
-  std::pmr::string raw_;    // what the end of that was made from, if rules apply
+  std::pmr::string heard_;   // masked
+  std::pmr::string raw_;     // what the end of that was made from, if rules apply
   std::size_t settled_ = 0;  // the part of heard_ that raw_ has no part in
   std::size_t taken_ = 0;
-  Index awaited_ = kNone;   // twins that the rest is the beginning of,
-  std::size_t agreed_ = 0;  // as far as has been compared
+  Index awaited_ = kNone;    // twins that the rest is the beginning of,
+  std::size_t agreed_ = 0;   // as far as has been compared
   bool may_change_ = false;  // more bytes may yet make a rule or a redacted request match
 };
 

@@ -20,11 +20,13 @@ constexpr std::string_view kInert = " PING ECHO ";
 constexpr std::string_view kSession = " AUTH SELECT HELLO ";
 constexpr std::string_view kReadsAll = " GET GETS MGET EXISTS ";
 constexpr std::string_view kReadsFirst =
-    " STRLEN GETRANGE TYPE TTL PTTL HGET HMGET HGETALL HEXISTS HLEN HKEYS HVALS LLEN LINDEX LRANGE SCARD SISMEMBER"
+    " STRLEN GETRANGE TYPE TTL PTTL HGET HMGET HGETALL HEXISTS HLEN HKEYS HVALS LLEN LINDEX LRANGE SCARD "
+    "SISMEMBER"
     " SMEMBERS ZCARD ZCOUNT ZRANGE ZRANGEBYSCORE ZRANK ZREVRANGE ZSCORE ";
 constexpr std::string_view kWritesAll = " DEL DELETE UNLINK MSET ";
 constexpr std::string_view kWritesFirst =
-    " SET PUT SETEX PSETEX SETNX GETSET GETDEL APPEND INCR INCRBY INCRBYFLOAT DECR DECRBY EXPIRE PEXPIRE PERSIST"
+    " SET PUT SETEX PSETEX SETNX GETSET GETDEL APPEND INCR INCRBY INCRBYFLOAT DECR DECRBY EXPIRE PEXPIRE "
+    "PERSIST"
     " HSET HMSET HSETNX HDEL HINCRBY LPUSH RPUSH LPOP RPOP LREM LSET LTRIM SADD SREM SPOP ZADD ZINCRBY ZREM ";
 constexpr std::string_view kScans = " KEYS SCAN DBSIZE ";
 constexpr std::string_view kStreams = " SUBSCRIBE PSUBSCRIBE SSUBSCRIBE MONITOR SYNC PSYNC ";
@@ -32,7 +34,8 @@ constexpr std::string_view kStreams = " SUBSCRIBE PSUBSCRIBE SSUBSCRIBE MONITOR 
 bool is_among(std::string_view word, std::string_view verbs) {
   if (word.size() > kLongestVerb) return false;
   std::string padded = " ";
-  for (const char letter : word) padded += letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
+  for (const char letter : word)
+    padded += letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
   return verbs.find(padded + ' ') != std::string_view::npos;
 }
 
@@ -64,7 +67,9 @@ std::size_t read_resp(std::string_view bytes, Words* words) {
         bytes.substr(at).starts_with(recording::kRedacted)) {
       // Redaction changes the length.
       size = bytes.substr(at).find(kEnd);
-      if (size == std::string_view::npos || bytes.substr(at, size).find(recording::kRedacted) == std::string_view::npos) return 0;
+      if (size == std::string_view::npos ||
+          bytes.substr(at, size).find(recording::kRedacted) == std::string_view::npos)
+        return 0;
     }
     if (words != nullptr) words->push_back(bytes.substr(at, size));
     at += size + kEnd.size();
@@ -75,7 +80,8 @@ std::size_t read_resp(std::string_view bytes, Words* words) {
 Words words_of_line(std::string_view line) {
   constexpr std::string_view kSpaces = " \t\r\n";
   Words words;
-  for (std::size_t at = 0; (at = line.find_first_not_of(kSpaces, at)) != std::string_view::npos; at += words.back().size())
+  for (std::size_t at = 0; (at = line.find_first_not_of(kSpaces, at)) != std::string_view::npos;
+       at += words.back().size())
     words.push_back(line.substr(at, line.find_first_of(kSpaces, at) - at));
   return words;
 }
@@ -119,14 +125,17 @@ bool is_one_http_request(std::string_view bytes) {
 
 Meaning meaning_of(std::string_view request) {
   if (Words words; request.starts_with('*') && read_resp(request, &words) == request.size()) {
-    return !words.empty() && is_among(words.front(), kSession) ? Meaning{Effect::session} : meaning_of_words(words);
+    return !words.empty() && is_among(words.front(), kSession) ? Meaning{Effect::session}
+                                                               : meaning_of_words(words);
   }
   if (is_one_http_request(request))
     return {request.starts_with("GET ") || request.starts_with("HEAD ") ? Effect::scan : Effect::unknown};
   if (line_size(request) != request.size()) return {};
   const Words words = words_of_line(request);
   // In "INCR 5" the number is an amount, not a key.
-  return words.size() == 2 && number_in(words[1]) && is_among(words[0], kWritesFirst) ? Meaning{} : meaning_of_words(words);
+  return words.size() == 2 && number_in(words[1]) && is_among(words[0], kWritesFirst)
+             ? Meaning{}
+             : meaning_of_words(words);
 }
 
 }  // namespace plait::wire

@@ -36,11 +36,19 @@ int call_with_pass(long number, long first, long second, long third) {
   return static_cast<int>(result);
 }
 
-constexpr sock_filter load(std::size_t offset) { return {BPF_LD | BPF_W | BPF_ABS, 0, 0, static_cast<std::uint32_t>(offset)}; }
-constexpr sock_filter load_argument(std::size_t number) { return load(offsetof(seccomp_data, args) + (number * sizeof(std::uint64_t))); }
+constexpr sock_filter load(std::size_t offset) {
+  return {BPF_LD | BPF_W | BPF_ABS, 0, 0, static_cast<std::uint32_t>(offset)};
+}
+constexpr sock_filter load_argument(std::size_t number) {
+  return load(offsetof(seccomp_data, args) + (number * sizeof(std::uint64_t)));
+}
 // Skips `yes` or `no` instructions.
-constexpr sock_filter if_equal(std::uint32_t value, std::uint8_t yes, std::uint8_t no) { return {BPF_JMP | BPF_JEQ | BPF_K, yes, no, value}; }
-constexpr sock_filter if_any(std::uint32_t bits, std::uint8_t yes, std::uint8_t no) { return {BPF_JMP | BPF_JSET | BPF_K, yes, no, bits}; }
+constexpr sock_filter if_equal(std::uint32_t value, std::uint8_t yes, std::uint8_t no) {
+  return {BPF_JMP | BPF_JEQ | BPF_K, yes, no, value};
+}
+constexpr sock_filter if_any(std::uint32_t bits, std::uint8_t yes, std::uint8_t no) {
+  return {BPF_JMP | BPF_JSET | BPF_K, yes, no, bits};
+}
 constexpr sock_filter keep_bits(std::uint32_t bits) { return {BPF_ALU | BPF_AND | BPF_K, 0, 0, bits}; }
 constexpr sock_filter kAllow{BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ALLOW};
 constexpr sock_filter kRefuse{BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ERRNO | ENETUNREACH};
@@ -68,7 +76,8 @@ constexpr sock_filter kFilter[] = {
 void close_off() {
   const sock_fprog program{std::size(kFilter), const_cast<sock_filter*>(kFilter)};
   if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
-      call_with_pass(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, reinterpret_cast<long>(&program)) != 0) {
+      call_with_pass(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW,
+                     reinterpret_cast<long>(&program)) != 0) {
     throw_system_error("Cannot shut the program off from the outside, as seccomp is refused");
   }
 }

@@ -19,12 +19,15 @@ int number_in(void* cookie) { return static_cast<int>(address_of(cookie)); }
 
 FILE* stream_through_shims(int number, const char* mode) {
   const cookie_io_functions_t calls{
-      .read = [](void* cookie, char* bytes, std::size_t size) { return read(number_in(cookie), bytes, size); },
-      .write = [](void* cookie, const char* bytes, std::size_t size) { return std::max<ssize_t>(write(number_in(cookie), bytes, size), 0); },
-      .seek = [](void* /*cookie*/, off64_t* /*position*/, int /*origin*/) {
-        errno = ESPIPE;
-        return -1;
-      },
+      .read = [](void* cookie, char* bytes,
+                 std::size_t size) { return read(number_in(cookie), bytes, size); },
+      .write = [](void* cookie, const char* bytes,
+                  std::size_t size) { return std::max<ssize_t>(write(number_in(cookie), bytes, size), 0); },
+      .seek =
+          [](void* /*cookie*/, off64_t* /*position*/, int /*origin*/) {
+            errno = ESPIPE;
+            return -1;
+          },
       .close = [](void* cookie) { return close(number_in(cookie)); }};
   FILE* stream = fopencookie(pointer_to(static_cast<std::uintptr_t>(number)), mode, calls);
   if (stream != nullptr) glibc::descriptor(*stream) = number;

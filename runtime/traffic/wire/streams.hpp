@@ -31,7 +31,8 @@ constexpr bool is_wall_clock(std::int64_t source) {
 }
 
 constexpr bool is_steady_clock(std::int64_t source) {
-  return source == CLOCK_MONOTONIC || source == CLOCK_MONOTONIC_COARSE || source == CLOCK_MONOTONIC_RAW || source == CLOCK_BOOTTIME;
+  return source == CLOCK_MONOTONIC || source == CLOCK_MONOTONIC_COARSE || source == CLOCK_MONOTONIC_RAW ||
+         source == CLOCK_BOOTTIME;
 }
 
 // What arc4random_uniform makes of a word of entropy.

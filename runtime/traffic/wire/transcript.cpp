@@ -17,7 +17,17 @@ constexpr int kLastError = 200;
 constexpr std::int64_t kLatestMicrosecond = std::int64_t{1} << 50;
 
 // What a list holds.
-enum class Of : std::uint8_t { peer, opener, context, everything, unknowns, writes, scans, key, writes_of_key };
+enum class Of : std::uint8_t {
+  peer,
+  opener,
+  context,
+  everything,
+  unknowns,
+  writes,
+  scans,
+  key,
+  writes_of_key
+};
 
 std::uint64_t key_of(Of what, Index owner, std::uint64_t detail = 0) {
   return mix(mix(mix(0, static_cast<std::uint64_t>(what)), owner), detail);
@@ -27,7 +37,8 @@ std::uint64_t hash_of(std::string_view text) { return hash_bytes(text.data(), te
 
 Nanoseconds time_in(const Record& record, std::string_view field) {
   const std::int64_t microseconds = record.integer(field);
-  if (microseconds < 0 || microseconds > kLatestMicrosecond) record.reject(fmt::format("\"{}\" is out of range", field));
+  if (microseconds < 0 || microseconds > kLatestMicrosecond)
+    record.reject(fmt::format("\"{}\" is out of range", field));
   return microseconds * 1000;
 }
 
@@ -77,8 +88,10 @@ void Transcript::add_connection(const Record& record) {
   const auto [peer, is_new] = peer_by_uri_.emplace(uri, peers.size());
   if (is_new) peers.push_back({uri, list_for(key_of(Of::peer, peer->second))});
   const auto number = static_cast<Index>(connections.size());
-  if (!by_id_.emplace(record.integer("id"), number).second) record.reject("an earlier connection has this \"id\"");
-  connections.push_back({peer->second, record.bytes("local"), record.bytes("opener"), error_in(record), time_in(record, "took")});
+  if (!by_id_.emplace(record.integer("id"), number).second)
+    record.reject("an earlier connection has this \"id\"");
+  connections.push_back({peer->second, record.bytes("local"), record.bytes("opener"), error_in(record),
+                         time_in(record, "took")});
   drafts_.push_back({time_in(record, "at")});
   lists[peers[peer->second].connections].push_back(number);
   const Index own = list_for(key_of(Of::opener, peer->second, hash_of(connections.back().opener)));
@@ -127,7 +140,8 @@ void Transcript::finish(const recording::RuleSet& rules) {
   for (Index number = 0; number < connections.size(); ++number) {
     const Connection& connection = connections[number];
     Draft& draft = drafts_[number];
-    for (Exchange& exchange : split_into_exchanges(std::move(draft.chunks), draft.opened, peers[connection.peer].uri, rules)) {
+    for (Exchange& exchange :
+         split_into_exchanges(std::move(draft.chunks), draft.opened, peers[connection.peer].uri, rules)) {
       exchange.connection = number;
       exchanges.push_back(std::move(exchange));
     }
@@ -148,9 +162,11 @@ void Transcript::link_exchanges() {
     run[number] = exchanges[number].connection == exchanges[number - 1].connection ? run[number - 1] : number;
   for (Index number = 0; number < exchanges.size(); ++number) {
     for (Piece& piece : exchanges[number].reply) {
-      auto horizon = static_cast<Index>(std::ranges::lower_bound(exchanges, piece.order, {}, &Exchange::order) - exchanges.begin());
+      auto horizon = static_cast<Index>(
+          std::ranges::lower_bound(exchanges, piece.order, {}, &Exchange::order) - exchanges.begin());
       // What follows a request on its own connection has no part in its reply.
-      if (horizon > number && exchanges[horizon - 1].connection == exchanges[number].connection) horizon = run[horizon - 1];
+      if (horizon > number && exchanges[horizon - 1].connection == exchanges[number].connection)
+        horizon = run[horizon - 1];
       piece.horizon = std::max(horizon, number);
     }
   }
@@ -165,7 +181,9 @@ void Transcript::index_conflicts(Index number) {
     const Index list = list_for(key_of(what, peer, key));
     if (!exchange.is_optional) lists[list].push_back(number);
   };
-  const auto heed = [&](Of what, std::uint64_t key = 0) { exchange.conflicts.push_back(list_for(key_of(what, peer, key))); };
+  const auto heed = [&](Of what, std::uint64_t key = 0) {
+    exchange.conflicts.push_back(list_for(key_of(what, peer, key)));
+  };
   join(Of::everything);
   if (effect == Effect::unknown) join(Of::unknowns);
   if (effect == Effect::write) join(Of::writes);
@@ -187,7 +205,8 @@ void Transcript::index_requests() {
     Exchange& exchange = exchanges[number];
     Context& context = contexts[exchange.connection];
     if (!exchange.request.empty()) {
-      const auto [place, is_new] = known[connections[exchange.connection].peer].emplace(exchange.request, twins.size());
+      const auto [place, is_new] =
+          known[connections[exchange.connection].peer].emplace(exchange.request, twins.size());
       if (is_new) {
         twins.push_back({exchange.request, static_cast<Index>(lists.size())});
         lists.emplace_back();
@@ -195,7 +214,8 @@ void Transcript::index_requests() {
       exchange.twins = place->second;
       lists[twins[exchange.twins].list].push_back(number);
       const bool is_portable = exchange.effect != Effect::unknown && !exchange.ends_connection();
-      const Index alike = list_for(key_of(Of::context, exchange.twins, is_portable ? context.session : context.history));
+      const Index alike =
+          list_for(key_of(Of::context, exchange.twins, is_portable ? context.session : context.history));
       lists[alike].push_back(number);
     }
     context.add(exchange);
@@ -203,7 +223,8 @@ void Transcript::index_requests() {
   for (Index peer = 0; peer < peers.size(); ++peer) {
     for (const auto& [request, number] : known[peer]) {
       peers[peer].twins.push_back(number);
-      if (request.find(recording::kRedacted) != std::string_view::npos) peers[peer].redacted.push_back(number);
+      if (request.find(recording::kRedacted) != std::string_view::npos)
+        peers[peer].redacted.push_back(number);
     }
   }
 }
@@ -226,6 +247,12 @@ Index Transcript::find_peer(std::string_view uri) const {
 
 Index Transcript::find_in_context(Index twins_index, std::uint64_t context) const {
   return find_list(key_of(Of::context, twins_index, context));
+}
+
+const Streams* Transcript::streams_of_client() const {
+  const std::string_view opener = connections.empty() ? std::string_view("main") : connections.front().opener;
+  const auto found = processes.find(opener.substr(0, opener.rfind('/')));
+  return found != processes.end() ? &found->second : nullptr;
 }
 
 Index Transcript::find_opened_by(Index peer, std::string_view opener) const {

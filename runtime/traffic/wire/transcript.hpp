@@ -27,7 +27,7 @@ struct Connection {
   std::string opener;  // the process and its thread
   int error = 0;
   Nanoseconds delay = 0;
-  Index first = kNone;       // exchange
+  Index first = kNone;  // exchange
 };
 
 // The exchanges that have the same request.
@@ -65,6 +65,9 @@ class Transcript {
   // Lists, or kNone: of the twins that were sent in one context, and of a thread's connections to a peer.
   [[nodiscard]] Index find_in_context(Index twins_index, std::uint64_t context) const;
   [[nodiscard]] Index find_opened_by(Index peer, std::string_view opener) const;
+
+  // Of the process that made the first connection, or else of the first process. Null if it read nothing.
+  [[nodiscard]] const Streams* streams_of_client() const;
 
   // NOLINTBEGIN(misc-non-private-member-variables-in-classes)
   std::vector<Peer> peers;

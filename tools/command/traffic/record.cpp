@@ -24,7 +24,8 @@ constexpr int kStatusOfSignals = 128;
 // The recording is begun under another name, so that an older one stays until the program has really started.
 class Draft {
  public:
-  explicit Draft(const std::string& target) : target_(std::filesystem::weakly_canonical(std::filesystem::absolute(target))) {
+  explicit Draft(const std::string& target)
+      : target_(std::filesystem::weakly_canonical(std::filesystem::absolute(target))) {
     if (std::filesystem::exists(target_) && !std::filesystem::is_regular_file(target_))
       throw Error(fmt::format("Cannot write {}: a recording has to be a regular file.", target));
     path_ = target_.parent_path() / ".plait-XXXXXX";
@@ -38,7 +39,8 @@ class Draft {
 
   [[nodiscard]] const std::string& path() const { return path_; }
   void commit() {
-    if (!is_committed_ && rename(path_.c_str(), target_.c_str()) != 0) throw_system_error("Cannot write " + target_.string());
+    if (!is_committed_ && rename(path_.c_str(), target_.c_str()) != 0)
+      throw_system_error("Cannot write " + target_.string());
     is_committed_ = true;
   }
 
@@ -49,7 +51,9 @@ class Draft {
 };
 
 ReadingLog& map_log(const Descriptor& file) {
-  void* mapped = ftruncate(file.number(), sizeof(ReadingLog)) == 0 ? mmap(nullptr, sizeof(ReadingLog), PROT_READ | PROT_WRITE, MAP_SHARED, file.number(), 0) : MAP_FAILED;
+  void* mapped = ftruncate(file.number(), sizeof(ReadingLog)) == 0
+                     ? mmap(nullptr, sizeof(ReadingLog), PROT_READ | PROT_WRITE, MAP_SHARED, file.number(), 0)
+                     : MAP_FAILED;
   if (mapped == MAP_FAILED) throw_system_error("Cannot make memory to share with the program");
   auto& log = *static_cast<ReadingLog*>(mapped);
   pthread_mutexattr_t attributes;
@@ -63,7 +67,8 @@ ReadingLog& map_log(const Descriptor& file) {
 // Each reading as its distance from the one before.
 Json steps_of(std::string_view readings) {
   Json steps = Json::array();
-  for (wire::Nanoseconds last = 0, reading = 0; readings.size() >= sizeof reading; readings.remove_prefix(sizeof reading)) {
+  for (wire::Nanoseconds last = 0, reading = 0; readings.size() >= sizeof reading;
+       readings.remove_prefix(sizeof reading)) {
     std::memcpy(&reading, readings.data(), sizeof reading);
     steps.push_back(reading - std::exchange(last, reading));
   }
@@ -83,10 +88,14 @@ class Recording : public Supervision {
   int run(const std::vector<std::string>& program) {
     writer_.write("start", {{"wall", time_on(CLOCK_REALTIME)}, {"steady", time_on(CLOCK_MONOTONIC)}});
     for (const auto& [number, peer] : inherited_connections())
-      warn(fmt::format("Descriptor {} was connected to {} before the program began, so it is not recorded.", number, peer));
+      warn(fmt::format("Descriptor {} was connected to {} before the program began, so it is not recorded.",
+                       number, peer));
     const int status = supervise(program);
-    for (std::size_t stream = 0; stream < outputs_.size(); ++stream) write_output(stream, outputs_[stream].flush());
-    writer_.write("exit", {WIFSIGNALED(status) ? Json{"signal", WTERMSIG(status)} : Json{"status", WEXITSTATUS(status)}, {"at", now() / 1000}});
+    for (std::size_t stream = 0; stream < outputs_.size(); ++stream)
+      write_output(stream, outputs_[stream].flush());
+    writer_.write(
+        "exit", {WIFSIGNALED(status) ? Json{"signal", WTERMSIG(status)} : Json{"status", WEXITSTATUS(status)},
+                 {"at", now() / 1000}});
     if (!WIFSIGNALED(status)) writer_.finish();
     if (writer_.has_failed()) {
       const std::string problem = writer_.problem();
@@ -114,14 +123,18 @@ class Recording : public Supervision {
       writer_.write("lookup", {{"query", fields.at("query")}, {"answer", fields.at("answer")}});
     } else if (question == "unrecorded" && unrecorded_.insert(fields.at("peer")).second) {
       writer_.write("unrecorded", {{"peer", fields.at("peer")}});
-      warn(fmt::format("What the program sends to {} is not recorded, since only streams are. Replay will refuse it.", fields.at("peer").get<std::string>()));
+      warn(fmt::format(
+          "What the program sends to {} is not recorded, since only streams are. Replay will refuse it.",
+          fields.at("peer").get<std::string>()));
     } else if (fields.contains("text")) {
       warn(fields.at("text"));
     }
     return {};
   }
 
-  void printed(std::size_t stream, std::string_view bytes) override { write_output(stream, outputs_[stream].pass(bytes)); }
+  void printed(std::size_t stream, std::string_view bytes) override {
+    write_output(stream, outputs_[stream].pass(bytes));
+  }
 
   void write_output(std::size_t stream, const std::string& bytes) {
     if (!bytes.empty()) writer_.write("output", {{"stream", kStreamNames[stream]}, {"bytes", bytes}});
@@ -142,7 +155,8 @@ class Recording : public Supervision {
     for (const auto& [owner, bytes] : streams) {
       const auto& [thread, source] = owner.second;
       Json fields{{"process", processes_.at(owner.first)}, {"thread", static_cast<std::int64_t>(thread)}};
-      fields.update(source == wire::sources::kEntropy ? Json{{"bytes", bytes}} : Json{{"clock", source}, {"steps", steps_of(bytes)}});
+      fields.update(source == wire::sources::kEntropy ? Json{{"bytes", bytes}}
+                                                      : Json{{"clock", source}, {"steps", steps_of(bytes)}});
       writer_.write(source == wire::sources::kEntropy ? "random" : "clock", fields);
     }
   }
@@ -162,7 +176,8 @@ class Recording : public Supervision {
 }  // namespace
 
 int record(const TrafficFiles& files, const std::vector<std::string>& program) {
-  const recording::RuleSet rules = files.rules.empty() ? recording::RuleSet() : recording::RuleSet::read(files.rules);
+  const recording::RuleSet rules =
+      files.rules.empty() ? recording::RuleSet() : recording::RuleSet::read(files.rules);
   return Recording(files, rules).run(program);
 }
 

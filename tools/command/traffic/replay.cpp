@@ -19,13 +19,15 @@ using recording::Json;
 using wire::kMillisecond;
 using wire::kSecond;
 
-constexpr wire::Player::Manner kManner{.keeps_to_connections = true, .shortest_delay = 2 * kMillisecond, .patience = 2 * kSecond};
+constexpr wire::Player::Manner kManner{
+    .keeps_to_connections = true, .shortest_delay = 2 * kMillisecond, .patience = 2 * kSecond};
 // Besides twice the time of the whole recorded run.
 constexpr wire::Nanoseconds kLongestSilence = 10 * kSecond;
 constexpr std::size_t kMostShown = 10;
 
 std::string how_it_ends(bool by_signal, std::int64_t number) {
-  return by_signal ? fmt::format("is killed by signal {}", number) : fmt::format("exits with status {}", number);
+  return by_signal ? fmt::format("is killed by signal {}", number)
+                   : fmt::format("exits with status {}", number);
 }
 
 // All of a recording that replay needs.
@@ -34,7 +36,8 @@ struct Recorded {
     recording::Reader reader(path);
     while (std::optional<recording::Record> record = reader.next()) {
       transcript.add(*record);
-      if (record->type == "output") printed.at(record->bytes("stream") == kStreamNames[0] ? 0 : 1) += record->bytes("bytes");
+      if (record->type == "output")
+        printed.at(record->bytes("stream") == kStreamNames[0] ? 0 : 1) += record->bytes("bytes");
       if (record->type != "exit") continue;
       const bool by_signal = record->fields.contains("signal");
       ending = how_it_ends(by_signal, record->integer(by_signal ? "signal" : "status"));
@@ -63,7 +66,10 @@ Descriptor file_of(const wire::Streams& streams) {
 class Replay : public Supervision {
  public:
   Replay(const TrafficFiles& files, const recording::RuleSet& rules, const Recorded& recorded, Output output)
-      : Supervision(files, true, output), rules_(rules), recorded_(recorded), transcript_(recorded.transcript),
+      : Supervision(files, true, output),
+        rules_(rules),
+        recorded_(recorded),
+        transcript_(recorded.transcript),
         player_(transcript_, kManner, *std::pmr::get_default_resource()) {
     if (!transcript_.start) return;
     wall_lead_ = transcript_.start->wall - time_on(CLOCK_REALTIME);
@@ -80,7 +86,9 @@ class Replay : public Supervision {
     compare_ends();
     std::ranges::move(player_.unmade(), std::back_inserter(result_.differences));
     result_.connections = transcript_.connections.size();
-    result_.requests = std::ranges::count_if(transcript_.exchanges, [](const wire::Exchange& one) { return !one.request.empty() && !one.is_optional; });
+    result_.requests = std::ranges::count_if(transcript_.exchanges, [](const wire::Exchange& one) {
+      return !one.request.empty() && !one.is_optional;
+    });
     return std::move(result_);
   }
 
@@ -90,13 +98,16 @@ class Replay : public Supervision {
     result_.compared_output = transcript_.start.has_value();
     if (!result_.compared_output) return;
     for (std::size_t stream = 0; stream < printed_.size(); ++stream) {
-      if (auto difference = compare_printouts(kStreamNames[stream], recorded_.printed[stream], std::move(printed_[stream]), rules_, recorded_.ending.empty()))
+      if (auto difference = compare_printouts(kStreamNames[stream], recorded_.printed[stream],
+                                              std::move(printed_[stream]), rules_, recorded_.ending.empty()))
         result_.differences.push_back(std::move(*difference));
     }
     const int status = result_.wait_status;
-    const std::string ending = how_it_ends(WIFSIGNALED(status), WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
+    const std::string ending =
+        how_it_ends(WIFSIGNALED(status), WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
     if (!recorded_.ending.empty() && ending != recorded_.ending)
-      result_.differences.push_back(fmt::format("The program {}. In the recording it {}.", ending, recorded_.ending));
+      result_.differences.push_back(
+          fmt::format("The program {}. In the recording it {}.", ending, recorded_.ending));
   }
 
   Answer welcome(const std::string& process) override {
@@ -105,7 +116,8 @@ class Replay : public Supervision {
     const auto known = transcript_.processes.find(process);
     const wire::Streams& streams = known != transcript_.processes.end() ? known->second : kNothing;
     streams_file_ = file_of(streams);
-    return {{{"streams", streams.size()}, {"wall lead", wall_lead_}, {"steady lead", steady_lead_}}, streams_file_.number()};
+    return {{{"streams", streams.size()}, {"wall lead", wall_lead_}, {"steady lead", steady_lead_}},
+            streams_file_.number()};
   }
 
   std::unique_ptr<Link> connect(wire::Message& question, LinkState& state) override {
@@ -121,14 +133,15 @@ class Replay : public Supervision {
       state.error = error;
       return nullptr;
     }
-    return std::make_unique<Understudy>(question, state, player_, rules_, number, now(), [this](const Understudy& link, bool heard) {
-      take_troubles();
-      holding_back_.erase(&link);
-      if (heard) {
-        for (const Link* other : holding_back_) wake(*other);
-      }
-      if (link.holds_back()) holding_back_.insert(&link);
-    });
+    return std::make_unique<Understudy>(question, state, player_, rules_, number, now(),
+                                        [this](const Understudy& link, bool heard) {
+                                          take_troubles();
+                                          holding_back_.erase(&link);
+                                          if (heard) {
+                                            for (const Link* other : holding_back_) wake(*other);
+                                          }
+                                          if (link.holds_back()) holding_back_.insert(&link);
+                                        });
   }
 
   Answer answer(const std::string& question, const Json& fields) override {
@@ -151,9 +164,12 @@ class Replay : public Supervision {
   void refuse(const std::string& peer) {
     if (!refused_.insert(peer).second) return;
     if (std::ranges::count(transcript_.unrecorded, peer) != 0) {
-      result_.notes.push_back(fmt::format("What the program sends to {} was refused, and not compared, since only streams are recorded.", peer));
+      result_.notes.push_back(fmt::format(
+          "What the program sends to {} was refused, and not compared, since only streams are recorded.",
+          peer));
     } else {
-      result_.differences.push_back(fmt::format("The program sends to {}, which the recording never did. It was refused.", peer));
+      result_.differences.push_back(
+          fmt::format("The program sends to {}, which the recording never did. It was refused.", peer));
     }
   }
 
@@ -171,7 +187,9 @@ class Replay : public Supervision {
   void tick() override {
     if (now() - last_activity() < kLongestSilence + (2 * transcript_.duration)) return;
     if (const std::set<std::string> peers = reset_all_links(); !peers.empty()) {
-      result_.notes.push_back(fmt::format("The program waited long, and the recording has nothing more from {}, so that was reset.", fmt::join(peers, " or ")));
+      result_.notes.push_back(fmt::format(
+          "The program waited long, and the recording has nothing more from {}, so that was reset.",
+          fmt::join(peers, " or ")));
     }
   }
 
@@ -195,7 +213,8 @@ class Replay : public Supervision {
 }  // namespace
 
 Replayed replay_program(const TrafficFiles& files, const std::vector<std::string>& program, Output output) {
-  const recording::RuleSet rules = files.rules.empty() ? recording::RuleSet() : recording::RuleSet::read(files.rules);
+  const recording::RuleSet rules =
+      files.rules.empty() ? recording::RuleSet() : recording::RuleSet::read(files.rules);
   const Recorded recorded(files.recording, rules);
   return Replay(files, rules, recorded, output).run(program);
 }
@@ -204,14 +223,17 @@ int replay(const TrafficFiles& files, const std::vector<std::string>& program) {
   const Replayed replayed = replay_program(files, program, Output::pass);
   for (const std::string& note : replayed.notes) tell(note);
   const std::vector<std::string>& differences = replayed.differences;
-  for (const std::string& difference : std::span(differences).first(std::min(differences.size(), kMostShown))) tell(difference);
+  for (const std::string& difference : std::span(differences).first(std::min(differences.size(), kMostShown)))
+    tell(difference);
   if (!differences.empty()) {
-    tell(fmt::format("The replay differs from the recording: {}{}.", counted(differences.size(), "difference"),
-                     differences.size() > kMostShown ? fmt::format(", of which the first {} are shown", kMostShown) : ""));
+    tell(fmt::format(
+        "The replay differs from the recording: {}{}.", counted(differences.size(), "difference"),
+        differences.size() > kMostShown ? fmt::format(", of which the first {} are shown", kMostShown) : ""));
     return exit_status(Verdict::failed);
   }
   if (replayed.compared_output) {
-    tell(fmt::format("The replay matches the recording: {} on {}, the output and the exit status.", counted(replayed.requests, "request"), counted(replayed.connections, "connection")));
+    tell(fmt::format("The replay matches the recording: {} on {}, the output and the exit status.",
+                     counted(replayed.requests, "request"), counted(replayed.connections, "connection")));
   }
   return exit_status(Verdict::passed);
 }

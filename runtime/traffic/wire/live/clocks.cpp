@@ -13,7 +13,8 @@ namespace {
 // Lives until the end of the call that it is an argument of.
 class Real {
  public:
-  explicit Real(const timespec* moment) : is_given_(moment != nullptr), moment_(is_given_ ? real_deadline(*moment) : timespec{}) {}
+  explicit Real(const timespec* moment)
+      : is_given_(moment != nullptr), moment_(is_given_ ? real_deadline(*moment) : timespec{}) {}
   [[nodiscard]] const timespec* deadline() const { return is_given_ ? &moment_ : nullptr; }
 
  private:
@@ -86,24 +87,29 @@ PLAIT_WAIT_WITH(pthread_timedjoin_np, pthread_t, void**)
 PLAIT_WAIT_WITH(sem_clockwait, sem_t*, clockid_t)
 PLAIT_WAIT_WITH(cnd_timedwait, cnd_t*, mtx_t*)
 
-PLAIT_INTERPOSE(int, pthread_cond_clockwait, pthread_cond_t* condition, pthread_mutex_t* mutex, clockid_t clock, const timespec* moment) {
+PLAIT_INTERPOSE(int, pthread_cond_clockwait, pthread_cond_t* condition, pthread_mutex_t* mutex,
+                clockid_t clock, const timespec* moment) {
   return PLAIT_NEXT(pthread_cond_clockwait)(condition, mutex, clock, Real(moment).deadline());
 }
 
-PLAIT_INTERPOSE(int, pthread_clockjoin_np, pthread_t thread, void** result, clockid_t clock, const timespec* moment) {
+PLAIT_INTERPOSE(int, pthread_clockjoin_np, pthread_t thread, void** result, clockid_t clock,
+                const timespec* moment) {
   return PLAIT_NEXT(pthread_clockjoin_np)(thread, result, clock, Real(moment).deadline());
 }
 
 PLAIT_INTERPOSE(int, clock_nanosleep, clockid_t clock, int flags, const timespec* time, timespec* remaining) {
-  return PLAIT_NEXT(clock_nanosleep)(clock, flags, (flags & TIMER_ABSTIME) != 0 ? Real(time).deadline() : time, remaining);
+  return PLAIT_NEXT(clock_nanosleep)(clock, flags,
+                                     (flags & TIMER_ABSTIME) != 0 ? Real(time).deadline() : time, remaining);
 }
 
-PLAIT_INTERPOSE(int, timerfd_settime, int number, int flags, const itimerspec* setting, itimerspec* previous) {
+PLAIT_INTERPOSE(int, timerfd_settime, int number, int flags, const itimerspec* setting,
+                itimerspec* previous) {
   const itimerspec real = real_setting(*setting, (flags & TFD_TIMER_ABSTIME) != 0);
   return PLAIT_NEXT(timerfd_settime)(number, flags, &real, previous);
 }
 
-PLAIT_INTERPOSE(int, timer_settime, timer_t timer, int flags, const itimerspec* setting, itimerspec* previous) {
+PLAIT_INTERPOSE(int, timer_settime, timer_t timer, int flags, const itimerspec* setting,
+                itimerspec* previous) {
   const itimerspec real = real_setting(*setting, (flags & TIMER_ABSTIME) != 0);
   return PLAIT_NEXT(timer_settime)(timer, flags, &real, previous);
 }

@@ -10,7 +10,8 @@ namespace plait::live {
 namespace {
 
 ssize_t after_reading(int number, void* bytes, ssize_t size) {
-  if (struct stat status{}; size > 0 && fstat(number, &status) == 0 && wire::is_entropy(status)) pass_entropy(bytes, size);
+  if (struct stat status{}; size > 0 && fstat(number, &status) == 0 && wire::is_entropy(status))
+    pass_entropy(bytes, size);
   return size;
 }
 
@@ -54,8 +55,12 @@ PLAIT_INTERPOSE(std::uint32_t, arc4random_uniform, std::uint32_t count) {
 }
 
 // std::random_device in libstdc++, which would ask the processor, and in libc++.
-PLAIT_INTERPOSE(unsigned, _ZNSt13random_device9_M_getvalEv, void* /*device*/) { return plait_interposed_arc4random(); }
-PLAIT_INTERPOSE(unsigned, _ZNSt3__113random_deviceclEv, void* /*device*/) { return plait_interposed_arc4random(); }
+PLAIT_INTERPOSE(unsigned, _ZNSt13random_device9_M_getvalEv, void* /*device*/) {
+  return plait_interposed_arc4random();
+}
+PLAIT_INTERPOSE(unsigned, _ZNSt3__113random_deviceclEv, void* /*device*/) {
+  return plait_interposed_arc4random();
+}
 
 PLAIT_INTERPOSE(ssize_t, read, int number, void* bytes, std::size_t size) {
   return after_reading(number, bytes, PLAIT_NEXT(read)(number, bytes, size));
@@ -78,6 +83,8 @@ PLAIT_INTERPOSE(FILE*, fopen, const char* path, const char* mode) {
   return stream != nullptr ? stream : PLAIT_NEXT(fopen)(path, mode);
 }
 
-PLAIT_INTERPOSE(FILE*, fopen64, const char* path, const char* mode) { return plait_interposed_fopen(path, mode); }
+PLAIT_INTERPOSE(FILE*, fopen64, const char* path, const char* mode) {
+  return plait_interposed_fopen(path, mode);
+}
 
 }  // namespace plait::live

@@ -4,7 +4,10 @@
 
 namespace plait::wire {
 
-bool handles_lookups() { return live::is_replaying() || (live::is_recording() && live::thread_flags.marked == 0 && live::thread_flags.unobserved == 0); }
+bool handles_lookups() {
+  return live::is_replaying() ||
+         (live::is_recording() && live::thread_flags.marked == 0 && live::thread_flags.unobserved == 0);
+}
 
 std::optional<std::string> answer(const Query& query) {
   const live::Unobserved inside_the_resolver;

@@ -18,7 +18,9 @@ constexpr std::string_view kPreload = "LD_PRELOAD=";
 void check_program(const char* path) {
   const bool has_folder = std::strchr(path, '/') != nullptr;
   if (has_folder && access(path, X_OK) != 0) return;
-  ask("starts", {{"name", path}, {"path", has_folder && path[0] != '/' ? fmt::format("/proc/{}/cwd/{}", getpid(), path) : path}});
+  ask("starts",
+      {{"name", path},
+       {"path", has_folder && path[0] != '/' ? fmt::format("/proc/{}/cwd/{}", getpid(), path) : path}});
 }
 
 std::string_view library() {
@@ -35,7 +37,8 @@ int with_plait(const char* path, char* const* given, Start start) {
   check_program(path);
   std::size_t count = 0;
   while (given != nullptr && given[count] != nullptr) ++count;
-  auto** const entries = static_cast<const char**>(alloca((count + own_variables().size() + 2) * sizeof(char*)));
+  auto** const entries =
+      static_cast<const char**>(alloca((count + own_variables().size() + 2) * sizeof(char*)));
   const char** next = entries;
   std::string_view preloaded;
   for (const std::string_view entry : std::span(given, count)) {
@@ -48,7 +51,8 @@ int with_plait(const char* path, char* const* given, Start start) {
   for (const std::string& entry : own_variables()) *next++ = entry.c_str();
   const std::string_view added = preloaded.find(library()) == std::string_view::npos ? library() : "";
   auto* const preload = static_cast<char*>(alloca(kPreload.size() + preloaded.size() + added.size() + 2));
-  *fmt::format_to(preload, "{}{}{}{}", kPreload, preloaded, preloaded.empty() || added.empty() ? "" : ":", added) = '\0';
+  *fmt::format_to(preload, "{}{}{}{}", kPreload, preloaded, preloaded.empty() || added.empty() ? "" : ":",
+                  added) = '\0';
   *next++ = preload;
   *next = nullptr;
   return start(const_cast<char* const*>(entries));
@@ -57,22 +61,28 @@ int with_plait(const char* path, char* const* given, Start start) {
 }  // namespace
 
 PLAIT_INTERPOSE(int, execve, const char* path, char* const* arguments, char* const* environment) {
-  return with_plait(path, environment, [&](char* const* entries) { return PLAIT_NEXT(execve)(path, arguments, entries); });
+  return with_plait(path, environment,
+                    [&](char* const* entries) { return PLAIT_NEXT(execve)(path, arguments, entries); });
 }
 
 PLAIT_INTERPOSE(int, execvpe, const char* name, char* const* arguments, char* const* environment) {
-  return with_plait(name, environment, [&](char* const* entries) { return PLAIT_NEXT(execvpe)(name, arguments, entries); });
+  return with_plait(name, environment,
+                    [&](char* const* entries) { return PLAIT_NEXT(execvpe)(name, arguments, entries); });
 }
 
-PLAIT_INTERPOSE(int, execv, const char* path, char* const* arguments) { return plait_interposed_execve(path, arguments, environ); }
-PLAIT_INTERPOSE(int, execvp, const char* name, char* const* arguments) { return plait_interposed_execvpe(name, arguments, environ); }
+PLAIT_INTERPOSE(int, execv, const char* path, char* const* arguments) {
+  return plait_interposed_execve(path, arguments, environ);
+}
+PLAIT_INTERPOSE(int, execvp, const char* name, char* const* arguments) {
+  return plait_interposed_execvpe(name, arguments, environ);
+}
 
-#define PLAIT_SPAWN(name)                                                                                     \
-  PLAIT_INTERPOSE(int, name, pid_t* child, const char* path, const posix_spawn_file_actions_t* actions,       \
-                  const posix_spawnattr_t* attributes, char* const* arguments, char* const* environment) {    \
-    return with_plait(path, environment, [&](char* const* entries) {                                          \
-      return PLAIT_NEXT(name)(child, path, actions, attributes, arguments, entries);                          \
-    });                                                                                                       \
+#define PLAIT_SPAWN(name)                                                                                  \
+  PLAIT_INTERPOSE(int, name, pid_t* child, const char* path, const posix_spawn_file_actions_t* actions,    \
+                  const posix_spawnattr_t* attributes, char* const* arguments, char* const* environment) { \
+    return with_plait(path, environment, [&](char* const* entries) {                                       \
+      return PLAIT_NEXT(name)(child, path, actions, attributes, arguments, entries);                       \
+    });                                                                                                    \
   }
 
 PLAIT_SPAWN(posix_spawn)

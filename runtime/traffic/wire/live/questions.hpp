@@ -10,7 +10,8 @@
 namespace plait::live {
 
 // Empty if the command has ended. It leaves errno alone.
-std::optional<wire::Message> ask(std::string_view question, recording::Json fields, const std::vector<int>& files = {});
+std::optional<wire::Message> ask(std::string_view question, recording::Json fields,
+                                 const std::vector<int>& files = {});
 
 // The process and this thread in it, by names that are the same in every run.
 std::string name_of_thread();

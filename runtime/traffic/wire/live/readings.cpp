@@ -76,7 +76,9 @@ std::size_t take(Cursor& cursor, void* bytes, std::size_t size) {
   return taken;
 }
 
-std::int64_t lead_of(Domain domain) { return own.leads[domain].value_or(leads[domain].load(std::memory_order_relaxed)); }
+std::int64_t lead_of(Domain domain) {
+  return own.leads[domain].value_or(leads[domain].load(std::memory_order_relaxed));
+}
 
 timespec to_timespec(std::int64_t time) { return {time / kSecond, time % kSecond}; }
 
@@ -137,11 +139,13 @@ void pass_entropy(void* bytes, std::size_t size) {
   const Unobserved busy;
   if (is_replaying()) take(cursor_of(wire::sources::kEntropy), bytes, size);
   for (std::size_t done = 0; log != nullptr && done < size; done += kLongestEntry)
-    append(wire::sources::kEntropy, static_cast<const char*>(bytes) + done, std::min(size - done, kLongestEntry));
+    append(wire::sources::kEntropy, static_cast<const char*>(bytes) + done,
+           std::min(size - done, kLongestEntry));
 }
 
 timespec real_deadline(const timespec& moment) {
-  const bool is_usual = moment.tv_sec > 0 && moment.tv_sec < kLatestDeadline && moment.tv_nsec >= 0 && moment.tv_nsec < kSecond;
+  const bool is_usual =
+      moment.tv_sec > 0 && moment.tv_sec < kLatestDeadline && moment.tv_nsec >= 0 && moment.tv_nsec < kSecond;
   if (!is_usual || !is_observed() || !is_replaying()) return moment;
   const std::int64_t lead = lead_of(moment.tv_sec >= kEarliestWallTime ? wall : steady);
   return to_timespec(std::max<std::int64_t>((moment.tv_sec * kSecond) + moment.tv_nsec - lead, 1));

@@ -30,7 +30,10 @@ void announce(int number) {
   const std::optional<wire::Address> own = is_on() ? wire::Address::own(number) : std::nullopt;
   struct stat status{};
   if (!own || fstat(number, &status) != 0) return;
-  ask("listens", {{"address", canonical_uri(*own, real_option(number, SO_TYPE) != SOCK_STREAM)}, {"inode", status.st_ino}, {"pid", getpid()}, {"descriptor", number}});
+  ask("listens", {{"address", canonical_uri(*own, real_option(number, SO_TYPE) != SOCK_STREAM)},
+                  {"inode", status.st_ino},
+                  {"pid", getpid()},
+                  {"descriptor", number}});
 }
 
 bool is_programs_own(const wire::Address& address, bool datagrams) {
@@ -39,9 +42,11 @@ bool is_programs_own(const wire::Address& address, bool datagrams) {
 }
 
 bool may_reach(const sockaddr* address, socklen_t size, bool datagrams) {
-  if (!is_on() || address == nullptr || size < sizeof(sa_family_t) || address->sa_family == AF_NETLINK) return true;
+  if (!is_on() || address == nullptr || size < sizeof(sa_family_t) || address->sa_family == AF_NETLINK)
+    return true;
   const std::optional<wire::Address> target = wire::Address::of(address, size);
-  const std::string uri = target ? target->uri(datagrams) : "an address of family " + std::to_string(address->sa_family);
+  const std::string uri =
+      target ? target->uri(datagrams) : "an address of family " + std::to_string(address->sa_family);
   // A recording has to say it only once.
   static std::atomic<std::uint64_t> last_told = 0;
   const std::uint64_t hash = hash_bytes(uri.data(), uri.size());

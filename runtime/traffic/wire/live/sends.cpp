@@ -26,11 +26,14 @@ PLAIT_INTERPOSE(ssize_t, send, int number, const void* bytes, std::size_t size, 
 
 PLAIT_INTERPOSE(ssize_t, sendmsg, int number, const msghdr* message, int flags) {
   note_sender(number);
-  if (message == nullptr || message->msg_name == nullptr || !is_on()) return PLAIT_NEXT(sendmsg)(number, message, flags);
+  if (message == nullptr || message->msg_name == nullptr || !is_on())
+    return PLAIT_NEXT(sendmsg)(number, message, flags);
   const auto* target = static_cast<const sockaddr*>(message->msg_name);
   if (real_option(number, SO_TYPE) != SOCK_STREAM)
-    return may_reach(target, message->msg_namelen, true) ? PLAIT_NEXT(sendmsg)(number, message, flags) : fail_with(ENETUNREACH);
-  if ((flags & MSG_FASTOPEN) != 0 && connect(number, target, message->msg_namelen) != 0 && errno != EISCONN) return -1;
+    return may_reach(target, message->msg_namelen, true) ? PLAIT_NEXT(sendmsg)(number, message, flags)
+                                                         : fail_with(ENETUNREACH);
+  if ((flags & MSG_FASTOPEN) != 0 && connect(number, target, message->msg_namelen) != 0 && errno != EISCONN)
+    return -1;
   // TCP ignores the address, and a stand-in would not.
   msghdr plain = *message;
   plain.msg_name = nullptr;
@@ -38,7 +41,8 @@ PLAIT_INTERPOSE(ssize_t, sendmsg, int number, const msghdr* message, int flags) 
   return PLAIT_NEXT(sendmsg)(number, &plain, flags & ~MSG_FASTOPEN);
 }
 
-PLAIT_INTERPOSE(ssize_t, sendto, int number, void* bytes, std::size_t size, int flags, sockaddr* target, socklen_t target_size) {
+PLAIT_INTERPOSE(ssize_t, sendto, int number, void* bytes, std::size_t size, int flags, sockaddr* target,
+                socklen_t target_size) {
   iovec part{bytes, size};
   const msghdr message{target, target_size, &part, 1};
   return plait_interposed_sendmsg(number, &message, flags);

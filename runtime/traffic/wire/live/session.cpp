@@ -51,7 +51,8 @@ std::string program_and_arguments() {
   char bytes[4096];
   arguments.assign(bytes, std::max<ssize_t>(pread(file.number(), bytes, sizeof bytes, 0), 0));
   arguments.erase(0, arguments.find('\0'));
-  return fmt::format("{}:{:06x}", program_invocation_short_name, hash_bytes(arguments.data(), arguments.size()) >> 40);
+  return fmt::format("{}:{:06x}", program_invocation_short_name,
+                     hash_bytes(arguments.data(), arguments.size()) >> 40);
 }
 
 void begin() {
@@ -59,16 +60,21 @@ void begin() {
   is_beginning = true;
   process = new Process();
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
-    if (std::string_view(*entry).starts_with(wire::variables::kPrefix)) process->variables.emplace_back(*entry);
+    if (std::string_view(*entry).starts_with(wire::variables::kPrefix))
+      process->variables.emplace_back(*entry);
   }
   const std::string mode = variable(wire::variables::kMode);
   process->desk = wire::Address::from_uri(variable(wire::variables::kDesk));
   process->secret = variable(wire::variables::kSecret);
   if (process->desk) introduce({{"program", program_and_arguments()}});
-  process->session = {mode == "record" ? Mode::record : mode == "replay" ? Mode::replay : Mode::off,
+  process->session = {mode == "record"   ? Mode::record
+                      : mode == "replay" ? Mode::replay
+                                         : Mode::off,
                       variable(wire::variables::kFile), variable(wire::variables::kRules)};
   if (process->desk) {
-    pthread_atfork([] { ++forks; }, nullptr, [] { introduce({{"fork", fmt::format("{}/{}", name_of_thread(), std::exchange(forks, 0))}}); });
+    pthread_atfork(
+        [] { ++forks; }, nullptr,
+        [] { introduce({{"fork", fmt::format("{}/{}", name_of_thread(), std::exchange(forks, 0))}}); });
   }
   is_beginning = false;
   has_begun.store(true, std::memory_order_release);
@@ -89,7 +95,8 @@ const Session& session() {
   return process->session;
 }
 
-std::optional<wire::Message> ask(std::string_view question, recording::Json fields, const std::vector<int>& files) {
+std::optional<wire::Message> ask(std::string_view question, recording::Json fields,
+                                 const std::vector<int>& files) {
   session();
   if (!process->desk) return std::nullopt;
   const int error = errno;
@@ -99,7 +106,8 @@ std::optional<wire::Message> ask(std::string_view question, recording::Json fiel
   fields["secret"] = process->secret;
   std::optional<wire::Message> answer;
   if (const Descriptor line(wire::seal::socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
-      TEMP_FAILURE_RETRY(wire::seal::connect(line.number(), process->desk->data(), process->desk->size)) == 0 &&
+      TEMP_FAILURE_RETRY(wire::seal::connect(line.number(), process->desk->data(), process->desk->size)) ==
+          0 &&
       wire::send_message(line.number(), fields, files)) {
     answer = wire::receive_message(line.number());
   }

@@ -20,7 +20,8 @@ int state_of(int stand_in) {
 
 int show_name(int stand_in, const char* which, sockaddr* address, socklen_t* size) {
   const std::optional<wire::Message> answer = ask_about(stand_in, "state");
-  const std::optional<wire::Address> name = answer ? wire::Address::from_uri(answer->fields.value(which, "")) : std::nullopt;
+  const std::optional<wire::Address> name =
+      answer ? wire::Address::from_uri(answer->fields.value(which, "")) : std::nullopt;
   if (!name) return fail_with(ENOTCONN);
   name->hand_over(address, size);
   return 0;
@@ -28,7 +29,8 @@ int show_name(int stand_in, const char* which, sockaddr* address, socklen_t* siz
 
 // Other options belong to the socket that the program made, which the command keeps.
 bool belongs_to_stand_in(int level, int option) {
-  return level == SOL_SOCKET && (option == SO_RCVTIMEO || option == SO_SNDTIMEO || option == SO_ERROR || option == SO_RCVLOWAT || option == SO_TYPE);
+  return level == SOL_SOCKET && (option == SO_RCVTIMEO || option == SO_SNDTIMEO || option == SO_ERROR ||
+                                 option == SO_RCVLOWAT || option == SO_TYPE);
 }
 
 template <class Call>
@@ -43,7 +45,8 @@ int on_owner_of_option(int number, int level, int option, Call call) {
 }  // namespace
 
 PLAIT_INTERPOSE(int, socket, int family, int type, int protocol) {
-  return is_replaying() ? wire::seal::socket(family, type, protocol) : PLAIT_NEXT(socket)(family, type, protocol);
+  return is_replaying() ? wire::seal::socket(family, type, protocol)
+                        : PLAIT_NEXT(socket)(family, type, protocol);
 }
 
 PLAIT_INTERPOSE(int, bind, int number, const sockaddr* address, socklen_t size) {
@@ -60,31 +63,42 @@ PLAIT_INTERPOSE(int, listen, int number, int backlog) {
 
 PLAIT_INTERPOSE(int, connect, int number, const sockaddr* address, socklen_t size) {
   const int type = is_on() ? real_option(number, SO_TYPE) : -1;
-  const auto for_real = [&] { return is_replaying() ? wire::seal::connect(number, address, size) : PLAIT_NEXT(connect)(number, address, size); };
-  if (type < 0 || address == nullptr || (size >= sizeof(sa_family_t) && address->sa_family == AF_UNSPEC)) return for_real();
+  const auto for_real = [&] {
+    return is_replaying() ? wire::seal::connect(number, address, size)
+                          : PLAIT_NEXT(connect)(number, address, size);
+  };
+  if (type < 0 || address == nullptr || (size >= sizeof(sa_family_t) && address->sa_family == AF_UNSPEC))
+    return for_real();
   if (is_stand_in(number)) {
     const int error = state_of(number);
     return fail_with(error != 0 ? error : EISCONN);
   }
   const std::optional<wire::Address> peer = wire::Address::of(address, size);
-  if (type != SOCK_STREAM || !peer) return may_reach(address, size, type != SOCK_STREAM) ? for_real() : fail_with(ENETUNREACH);
+  if (type != SOCK_STREAM || !peer)
+    return may_reach(address, size, type != SOCK_STREAM) ? for_real() : fail_with(ENETUNREACH);
   return is_programs_own(*peer, false) ? for_real() : connect_outside(number, *peer);
 }
 
 PLAIT_INTERPOSE(int, getsockname, int number, sockaddr* address, socklen_t* size) {
-  return is_stand_in(number) ? show_name(number, "local", address, size) : PLAIT_NEXT(getsockname)(number, address, size);
+  return is_stand_in(number) ? show_name(number, "local", address, size)
+                             : PLAIT_NEXT(getsockname)(number, address, size);
 }
 
 PLAIT_INTERPOSE(int, getpeername, int number, sockaddr* address, socklen_t* size) {
-  return is_stand_in(number) ? show_name(number, "peer", address, size) : PLAIT_NEXT(getpeername)(number, address, size);
+  return is_stand_in(number) ? show_name(number, "peer", address, size)
+                             : PLAIT_NEXT(getpeername)(number, address, size);
 }
 
 PLAIT_INTERPOSE(int, setsockopt, int number, int level, int option, const void* value, socklen_t size) {
-  return on_owner_of_option(number, level, option, [&](int owner) { return PLAIT_NEXT(setsockopt)(owner, level, option, value, size); });
+  return on_owner_of_option(number, level, option, [&](int owner) {
+    return PLAIT_NEXT(setsockopt)(owner, level, option, value, size);
+  });
 }
 
 PLAIT_INTERPOSE(int, getsockopt, int number, int level, int option, void* value, socklen_t* size) {
-  const int result = on_owner_of_option(number, level, option, [&](int owner) { return PLAIT_NEXT(getsockopt)(owner, level, option, value, size); });
+  const int result = on_owner_of_option(number, level, option, [&](int owner) {
+    return PLAIT_NEXT(getsockopt)(owner, level, option, value, size);
+  });
   // A reset is how a stand-in learns that it could not connect.
   if (result == 0 && level == SOL_SOCKET && option == SO_ERROR && *size == sizeof(int) &&
       *static_cast<int*>(value) == ECONNRESET && is_stand_in(number)) {

@@ -71,13 +71,15 @@ void replace(int number, int by) {
   const auto last = all.lower_bound({number + 1, 0});
   std::vector<std::pair<int, epoll_event>> moved;
   for (auto at = first; at != last; ++at) {
-    if (at->second.inode == inode_of(number) && syscall(SYS_epoll_ctl, at->first.second, EPOLL_CTL_DEL, number, nullptr) == 0)
+    if (at->second.inode == inode_of(number) &&
+        syscall(SYS_epoll_ctl, at->first.second, EPOLL_CTL_DEL, number, nullptr) == 0)
       moved.emplace_back(at->first.second, at->second.event);
   }
   all.erase(first, last);
   syscall(SYS_dup3, by, number, (fcntl(number, F_GETFD) & FD_CLOEXEC) != 0 ? O_CLOEXEC : 0);
   for (auto& [epoll, event] : moved) syscall(SYS_epoll_ctl, epoll, EPOLL_CTL_ADD, number, &event);
-  if (static_cast<std::size_t>(number) < last_was_marked.size()) last_was_marked[number] = thread_flags.marked != 0;
+  if (static_cast<std::size_t>(number) < last_was_marked.size())
+    last_was_marked[number] = thread_flags.marked != 0;
 }
 
 void take_over_settings(int from, int to) {
@@ -91,8 +93,8 @@ void take_over_settings(int from, int to) {
 }
 
 // Bytes that the command does not pass on. It leaves the last that it has seen unread, since closing a local
-// socket with unread bytes is a reset. And until it reads a quarter of the buffer, the socket is not writable,
-// like one that is still connecting.
+// socket with unread bytes is a reset. And until it reads a quarter of the buffer, the socket is not
+// writable, like one that is still connecting.
 std::size_t send_ballast(int number, bool connects_later) {
   const std::string ballast(connects_later ? (real_option(number, SO_SNDBUF) / 4) + 1 : 1, '\0');
   return std::max<long>(syscall(SYS_write, number, ballast.data(), ballast.size()), 0);
@@ -115,9 +117,10 @@ bool is_stand_in(int number) {
   return own && own->family() == AF_UNIX && own->host().starts_with(kNamePrefix);
 }
 
-std::optional<wire::Message> ask_about(int number, std::string_view question, recording::Json fields) {
+std::optional<wire::Message> ask_about(int number, std::string_view question, recording::Json fields,
+                                       const std::vector<int>& files) {
   fields["inode"] = inode_of(number);
-  return ask(question, std::move(fields));
+  return ask(question, std::move(fields), files);
 }
 
 int connect_outside(int number, const wire::Address& peer) {
@@ -135,13 +138,18 @@ int connect_outside(int number, const wire::Address& peer) {
   const Descriptor near(ends[0]);
   const Descriptor far(ends[1]);
   take_over_settings(number, near.number());
-  if (const auto name = wire::Address::from_uri(fmt::format("unix://{}{}", kNamePrefix, inode_of(near.number()))))
+  if (const auto name =
+          wire::Address::from_uri(fmt::format("unix://{}{}", kNamePrefix, inode_of(near.number()))))
     syscall(SYS_bind, near.number(), name->data(), name->size);
   if (thread_flags.marked != 0) has_marked_sends = true;
   const std::optional<wire::Message> answer =
       ask_about(near.number(), "connect",
-                {{"peer", peer.uri()}, {"opener", name_of_thread()}, {"error", error}, {"later", connects_later},
-                 {"marked", thread_flags.marked != 0}, {"ballast", send_ballast(near.number(), connects_later)}},
+                {{"peer", peer.uri()},
+                 {"opener", name_of_thread()},
+                 {"error", error},
+                 {"later", connects_later},
+                 {"marked", thread_flags.marked != 0},
+                 {"ballast", send_ballast(near.number(), connects_later)}},
                 {far.number(), number});
   // A process that outlives the recording goes on as it would have.
   if (!answer && is_recording() && error == 0) return connects_later ? fail_with(EINPROGRESS) : 0;

@@ -16,7 +16,8 @@ int real_option(int number, int option);
 bool is_stand_in(int number);
 
 // Asks about the connection that `number` stands in for.
-std::optional<wire::Message> ask_about(int number, std::string_view question, recording::Json fields = {});
+std::optional<wire::Message> ask_about(int number, std::string_view question, recording::Json fields = {},
+                                       const std::vector<int>& files = {});
 
 // As connect does, for a stream socket and an address outside the program.
 int connect_outside(int number, const wire::Address& peer);

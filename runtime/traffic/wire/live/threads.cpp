@@ -31,19 +31,24 @@ void* run_child(void* raw) {
 
 }  // namespace
 
-int create_thread(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*), void* argument) {
+int create_thread(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*),
+                  void* argument) {
   static std::atomic<bool> has_told = false;
   if (is_replaying() && !has_told.exchange(true)) ask("has threads", {});
   // A marked call has no body in replay, so its threads must not shift the others' numbers.
   const bool counts = thread_flags.marked == 0 && thread_flags.unobserved == 0;
   auto* birth = new Birth{routine, argument, counts ? mix(lineage(), ++children) : kUncounted};
-  const int error = PLAIT_REAL_AS(decltype(create_thread), pthread_create)(thread, attributes, run_child, birth);
+  const int error =
+      PLAIT_REAL_AS(decltype(create_thread), pthread_create)(thread, attributes, run_child, birth);
   if (error != 0) delete birth;
   return error;
 }
 
-extern "C" [[gnu::weak, gnu::visibility("default")]] int plait_create_thread(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*), void* argument) asm("pthread_create");
-extern "C" int plait_create_thread(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*), void* argument) {
+extern "C" [[gnu::weak, gnu::visibility("default")]] int plait_create_thread(
+    pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*),
+    void* argument) asm("pthread_create");
+extern "C" int plait_create_thread(pthread_t* thread, const pthread_attr_t* attributes,
+                                   void* (*routine)(void*), void* argument) {
   return create_thread(thread, attributes, routine, argument);
 }
 
@@ -54,10 +59,12 @@ PLAIT_INTERPOSE(int, thrd_create, thrd_t* thread, void* (*routine)(void*), void*
 }
 
 // An execution begins here too, after the libraries' constructors.
-PLAIT_INTERPOSE(int, __libc_start_main, void* main, int count, char** arguments, void* initialise, void* finalise, void* loader_finalise, void* stack_end) {
+PLAIT_INTERPOSE(int, __libc_start_main, void* main, int count, char** arguments, void* initialise,
+                void* finalise, void* loader_finalise, void* stack_end) {
   set_lineage(0);
   children = 0;
-  return PLAIT_NEXT(__libc_start_main)(main, count, arguments, initialise, finalise, loader_finalise, stack_end);
+  return PLAIT_NEXT(__libc_start_main)(main, count, arguments, initialise, finalise, loader_finalise,
+                                       stack_end);
 }
 
 }  // namespace plait::live

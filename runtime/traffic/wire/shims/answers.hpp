@@ -13,7 +13,8 @@ inline std::vector<std::string> values_of(std::string_view answer, std::string_v
   while (!answer.empty()) {
     const std::string_view line = answer.substr(0, answer.find('\n'));
     answer.remove_prefix(std::min(answer.size(), line.size() + 1));
-    if (line.starts_with(label) && line.substr(label.size()).starts_with(' ')) values.emplace_back(line.substr(label.size() + 1));
+    if (line.starts_with(label) && line.substr(label.size()).starts_with(' '))
+      values.emplace_back(line.substr(label.size() + 1));
   }
   return values;
 }
@@ -21,7 +22,8 @@ inline std::vector<std::string> values_of(std::string_view answer, std::string_v
 // 0 if the look-up succeeded.
 inline int error_of(std::string_view answer) {
   int error = 0;
-  for (const std::string& value : values_of(answer, "error")) std::from_chars(value.data(), value.data() + value.size(), error);
+  for (const std::string& value : values_of(answer, "error"))
+    std::from_chars(value.data(), value.data() + value.size(), error);
   return error;
 }
 

@@ -41,8 +41,10 @@ std::string ask_system(Call call) {
   call(Place{&entry, buffer.data(), buffer.size(), &found, &error});
   if (found == nullptr) return error_answer(error != 0 ? error : NO_RECOVERY);
   std::string text = fmt::format("name {}\n", entry.h_name);
-  for (char* const* alias = entry.h_aliases; *alias != nullptr; ++alias) text += fmt::format("alias {}\n", *alias);
-  for (char* const* one = entry.h_addr_list; *one != nullptr; ++one) text += fmt::format("address {}\n", host_text(entry.h_addrtype, *one));
+  for (char* const* alias = entry.h_aliases; *alias != nullptr; ++alias)
+    text += fmt::format("alias {}\n", *alias);
+  for (char* const* one = entry.h_addr_list; *one != nullptr; ++one)
+    text += fmt::format("address {}\n", host_text(entry.h_addrtype, *one));
   return text;
 }
 
@@ -51,7 +53,8 @@ void fill_entry(std::string_view text, int family, const Place& place) {
   const auto list_of = [&](const std::vector<std::string>& values) {
     auto** list = static_cast<char**>(memory.allocate((values.size() + 1) * sizeof(char*), alignof(char*)));
     for (std::size_t at = 0; at < values.size(); ++at)
-      list[at] = static_cast<char*>(std::memcpy(memory.allocate(values[at].size() + 1, alignof(in6_addr)), values[at].c_str(), values[at].size() + 1));
+      list[at] = static_cast<char*>(std::memcpy(memory.allocate(values[at].size() + 1, alignof(in6_addr)),
+                                                values[at].c_str(), values[at].size() + 1));
     list[values.size()] = nullptr;
     return list;
   };
@@ -62,7 +65,8 @@ void fill_entry(std::string_view text, int family, const Place& place) {
     inet_pton(family, address.c_str(), bytes.data());
     address = bytes;
   }
-  *place.entry = {list_of(values_of(text, "name"))[0], list_of(values_of(text, "alias")), family, size, list_of(addresses)};
+  *place.entry = {list_of(values_of(text, "name"))[0], list_of(values_of(text, "alias")), family, size,
+                  list_of(addresses)};
 }
 
 int hand_over(const std::optional<std::string>& text, int family, const Place& place) {
@@ -90,37 +94,54 @@ hostent* in_static_place(Call call) {
 
 }  // namespace
 
-PLAIT_INTERPOSE(int, gethostbyname2_r, const char* name, int family, hostent* entry, char* buffer, std::size_t capacity, hostent** result, int* error) {
-  const auto real = [&](const Place& to) { return PLAIT_NEXT(gethostbyname2_r)(name, family, to.entry, to.buffer, to.capacity, to.result, to.error); };
+PLAIT_INTERPOSE(int, gethostbyname2_r, const char* name, int family, hostent* entry, char* buffer,
+                std::size_t capacity, hostent** result, int* error) {
+  const auto real = [&](const Place& to) {
+    return PLAIT_NEXT(gethostbyname2_r)(name, family, to.entry, to.buffer, to.capacity, to.result, to.error);
+  };
   const Place place{entry, buffer, capacity, result, error};
   if (!handles_lookups() || Address::from_host(name)) return real(place);
-  return hand_over(answer({fmt::format("gethostbyname {} family={}", name, family), [&] { return ask_system(real); }}), family, place);
+  return hand_over(
+      answer({fmt::format("gethostbyname {} family={}", name, family), [&] { return ask_system(real); }}),
+      family, place);
 }
 
-PLAIT_INTERPOSE(int, gethostbyname_r, const char* name, hostent* entry, char* buffer, std::size_t capacity, hostent** result, int* error) {
+PLAIT_INTERPOSE(int, gethostbyname_r, const char* name, hostent* entry, char* buffer, std::size_t capacity,
+                hostent** result, int* error) {
   if (!handles_lookups()) return PLAIT_NEXT(gethostbyname_r)(name, entry, buffer, capacity, result, error);
   return plait_interposed_gethostbyname2_r(name, AF_INET, entry, buffer, capacity, result, error);
 }
 
 PLAIT_INTERPOSE(hostent*, gethostbyname2, const char* name, int family) {
   if (!handles_lookups()) return PLAIT_NEXT(gethostbyname2)(name, family);
-  return in_static_place([&](const Place& to) { plait_interposed_gethostbyname2_r(name, family, to.entry, to.buffer, to.capacity, to.result, to.error); });
+  return in_static_place([&](const Place& to) {
+    plait_interposed_gethostbyname2_r(name, family, to.entry, to.buffer, to.capacity, to.result, to.error);
+  });
 }
 
 PLAIT_INTERPOSE(hostent*, gethostbyname, const char* name) {
   return handles_lookups() ? plait_interposed_gethostbyname2(name, AF_INET) : PLAIT_NEXT(gethostbyname)(name);
 }
 
-PLAIT_INTERPOSE(int, gethostbyaddr_r, const void* address, socklen_t size, int family, hostent* entry, char* buffer, std::size_t capacity, hostent** result, int* error) {
-  const auto real = [&](const Place& to) { return PLAIT_NEXT(gethostbyaddr_r)(address, size, family, to.entry, to.buffer, to.capacity, to.result, to.error); };
+PLAIT_INTERPOSE(int, gethostbyaddr_r, const void* address, socklen_t size, int family, hostent* entry,
+                char* buffer, std::size_t capacity, hostent** result, int* error) {
+  const auto real = [&](const Place& to) {
+    return PLAIT_NEXT(gethostbyaddr_r)(address, size, family, to.entry, to.buffer, to.capacity, to.result,
+                                       to.error);
+  };
   const Place place{entry, buffer, capacity, result, error};
-  if (!handles_lookups() || size != (family == AF_INET6 ? sizeof(in6_addr) : sizeof(in_addr))) return real(place);
-  return hand_over(answer({"gethostbyaddr " + host_text(family, address), [&] { return ask_system(real); }}), family, place);
+  if (!handles_lookups() || size != (family == AF_INET6 ? sizeof(in6_addr) : sizeof(in_addr)))
+    return real(place);
+  return hand_over(answer({"gethostbyaddr " + host_text(family, address), [&] { return ask_system(real); }}),
+                   family, place);
 }
 
 PLAIT_INTERPOSE(hostent*, gethostbyaddr, const void* address, socklen_t size, int family) {
   if (!handles_lookups()) return PLAIT_NEXT(gethostbyaddr)(address, size, family);
-  return in_static_place([&](const Place& to) { plait_interposed_gethostbyaddr_r(address, size, family, to.entry, to.buffer, to.capacity, to.result, to.error); });
+  return in_static_place([&](const Place& to) {
+    plait_interposed_gethostbyaddr_r(address, size, family, to.entry, to.buffer, to.capacity, to.result,
+                                     to.error);
+  });
 }
 
 }  // namespace plait::wire

@@ -26,10 +26,13 @@ EventLoop::Id EventLoop::add(std::function<void()> handler) {
 
 void EventLoop::watch(Id id, const Descriptor& file) {
   epoll_event event{EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLET, {.u64 = id}};
-  if (epoll_ctl(epoll_.number(), EPOLL_CTL_ADD, file.number(), &event) != 0) throw_system_error("Cannot watch a descriptor");
+  if (epoll_ctl(epoll_.number(), EPOLL_CTL_ADD, file.number(), &event) != 0)
+    throw_system_error("Cannot watch a descriptor");
 }
 
-void EventLoop::unwatch(const Descriptor& file) { epoll_ctl(epoll_.number(), EPOLL_CTL_DEL, file.number(), nullptr); }
+void EventLoop::unwatch(const Descriptor& file) {
+  epoll_ctl(epoll_.number(), EPOLL_CTL_DEL, file.number(), nullptr);
+}
 
 void EventLoop::call_at(Id id, wire::Nanoseconds time) {
   const auto entry = entries_.find(id);
@@ -53,7 +56,8 @@ void EventLoop::call(Id id) {
 bool EventLoop::run_once(wire::Nanoseconds longest) {
   if (!times_.empty()) longest = std::clamp<wire::Nanoseconds>(times_.begin()->first - now(), 0, longest);
   epoll_event events[64];
-  const int count = epoll_wait(epoll_.number(), events, std::size(events), static_cast<int>((longest + wire::kMillisecond - 1) / wire::kMillisecond));
+  const int count = epoll_wait(epoll_.number(), events, std::size(events),
+                               static_cast<int>((longest + wire::kMillisecond - 1) / wire::kMillisecond));
   for (const epoll_event& event : std::span(events, std::max(count, 0))) call(event.data.u64);
   std::vector<Id> due;
   for (auto at = times_.begin(); at != times_.end() && at->first <= now(); ++at) due.push_back(at->second);

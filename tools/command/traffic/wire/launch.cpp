@@ -33,12 +33,15 @@ std::string interpreter_of(const std::string& path) {
   return interpreter;
 }
 
-// The loader splits its list at spaces and colons. The descriptor is this process's, which outlives the program.
+// The loader splits its list at spaces and colons. The descriptor is this process's, which outlives the
+// program.
 std::string name_for_loader(const std::string& library) {
   if (access(library.c_str(), R_OK) != 0) throw_system_error("Cannot read " + library);
   if (library.find_first_of(" :") == std::string::npos) return library;
   return fmt::format("/proc/{}/fd/{}", getpid(), open(library.c_str(), O_RDONLY | O_CLOEXEC));
 }
+
+}  // namespace
 
 void seal_off() {
   for (const auto& [number, peer] : inherited_connections()) {
@@ -48,10 +51,18 @@ void seal_off() {
   wire::seal::close_off();
 }
 
-}  // namespace
+std::string find_in_path(const std::string& name) {
+  const char* variable = std::getenv("PATH");
+  std::istringstream folders(variable != nullptr && name.find('/') == std::string::npos ? variable : "");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    const std::filesystem::path path = std::filesystem::path(folder.empty() ? "." : folder) / name;
+    if (access(path.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(path)) return path;
+  }
+  return name;
+}
 
 std::string find_loaded_file(const std::string& name) {
-  std::string path = search_path(name);
+  std::string path = find_in_path(name);
   for (int depth = 0; depth < kDeepestInterpreter; ++depth) {
     std::string interpreter = interpreter_of(path);
     if (interpreter.empty()) break;
@@ -67,7 +78,8 @@ std::map<int, std::string> inherited_connections() {
   for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
     const int number = std::stoi(entry.path().filename());
     wire::Address peer{{}, sizeof peer.storage};
-    if (number <= STDERR_FILENO || fcntl(number, F_GETFD) != 0 || getpeername(number, reinterpret_cast<sockaddr*>(&peer.storage), &peer.size) != 0)
+    if (number <= STDERR_FILENO || fcntl(number, F_GETFD) != 0 ||
+        getpeername(number, reinterpret_cast<sockaddr*>(&peer.storage), &peer.size) != 0)
       continue;
     if (wire::Address::of(peer.data(), peer.size) && !peer.host().empty()) connections[number] = peer.uri();
   }
@@ -77,7 +89,8 @@ std::map<int, std::string> inherited_connections() {
 pid_t start_program(const Launch& launch) {
   const std::string library = name_for_loader(Installation::find().libraries / "libplait_traffic.so");
   const char* given = std::getenv("LD_PRELOAD");
-  const std::string preload = preloads_before(find_loaded_file(launch.program.front())) + library + (given != nullptr ? std::string(":") + given : "");
+  const std::string preload = preloads_before(find_loaded_file(launch.program.front())) + library +
+                              (given != nullptr ? std::string(":") + given : "");
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) throw_system_error("Cannot make a pipe");
   const Descriptor complaints(ends[0]);
@@ -97,7 +110,7 @@ pid_t start_program(const Launch& launch) {
       setenv(wire::variables::kLibrary, library.c_str(), 1);
       setenv("LD_PRELOAD", preload.c_str(), 1);
       if (launch.is_sealed) seal_off();
-      become(search_path(launch.program.front()), launch.program);
+      become(find_in_path(launch.program.front()), launch.program);
     } catch (const std::exception& error) {
       write_all(complain.number(), error.what(), std::strlen(error.what()));
       _exit(EXIT_FAILURE);

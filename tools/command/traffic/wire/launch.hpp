@@ -11,6 +11,9 @@
 
 namespace plait {
 
+// The name itself if PATH has no such program.
+std::string find_in_path(const std::string& name);
+
 // The file that the loader would load for a program: itself, or a script's interpreter. Throws Error unless
 // it can take the library.
 std::string find_loaded_file(const std::string& name);
@@ -18,6 +21,9 @@ std::string find_loaded_file(const std::string& name);
 // The descriptors beyond the standard three that this process was given and that are connected to something
 // with an address, with that address.
 std::map<int, std::string> inherited_connections();
+
+// For good: this process and all that it starts lose the outside, with the connections that they inherit.
+void seal_off();
 
 struct Launch {
   std::vector<std::string> program;

@@ -8,7 +8,10 @@
 namespace plait {
 
 Link::Link(wire::Message& question, LinkState& state)
-    : end_(std::move(question.files.at(0))), socket_(std::move(question.files.at(1))), state_(state), seen_(question.fields.at("ballast")) {}
+    : end_(std::move(question.files.at(0))),
+      socket_(std::move(question.files.at(1))),
+      state_(state),
+      seen_(question.fields.at("ballast")) {}
 
 Link::Program Link::program() const {
   pollfd end{end_.number(), POLLRDHUP, 0};

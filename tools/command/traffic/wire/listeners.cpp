@@ -13,7 +13,9 @@
 namespace plait {
 namespace {
 
-std::string without_mapping(const std::string& host) { return host.starts_with("::ffff:") ? host.substr(7) : host; }
+std::string without_mapping(const std::string& host) {
+  return host.starts_with("::ffff:") ? host.substr(7) : host;
+}
 
 bool is_any(const std::string& host) { return host == "0.0.0.0" || host == "::"; }
 
@@ -29,7 +31,8 @@ bool covers(const std::string& bound, const std::string& target) {
   if (bound == target) return true;
   const std::optional<wire::Address> own = wire::Address::from_uri(bound);
   const std::optional<wire::Address> other = wire::Address::from_uri(target);
-  if (bound.starts_with("file:") || bound.compare(0, 4, target, 0, 4) != 0 || !own || !other || own->family() == AF_UNIX || own->port() != other->port())
+  if (bound.starts_with("file:") || bound.compare(0, 4, target, 0, 4) != 0 || !own || !other ||
+      own->family() == AF_UNIX || own->port() != other->port())
     return false;
   const std::string host = without_mapping(other->host());
   if (!is_any(own->host())) return without_mapping(own->host()) == (host == "0.0.0.0" ? "127.0.0.1" : host);
@@ -51,18 +54,21 @@ bool is_in_table(const char* table, int column, const std::string& inode) {
 
 void Listeners::add(const recording::Json& announcement) {
   const auto number = [&](const char* field) { return announcement.at(field).get<std::int64_t>(); };
-  listeners_.push_back({announcement.at("address"), std::to_string(number("inode")), fmt::format("/proc/{}/fd/{}", number("pid"), number("descriptor"))});
+  listeners_.push_back({announcement.at("address"), std::to_string(number("inode")),
+                        fmt::format("/proc/{}/fd/{}", number("pid"), number("descriptor"))});
 }
 
 bool Listeners::is_open(const Listener& listener) {
   constexpr int kUnixColumn = 6;
   constexpr int kInternetColumn = 9;
   std::error_code ignored;
-  if (std::filesystem::read_symlink(listener.descriptor, ignored) == "socket:[" + listener.inode + "]") return true;
+  if (std::filesystem::read_symlink(listener.descriptor, ignored) == "socket:[" + listener.inode + "]")
+    return true;
   // It may have moved to another descriptor, or to a child.
   return is_in_table("/proc/net/unix", kUnixColumn, listener.inode) ||
-         std::ranges::any_of(std::array{"/proc/net/tcp", "/proc/net/tcp6", "/proc/net/udp", "/proc/net/udp6"},
-                             [&](const char* table) { return is_in_table(table, kInternetColumn, listener.inode); });
+         std::ranges::any_of(
+             std::array{"/proc/net/tcp", "/proc/net/tcp6", "/proc/net/udp", "/proc/net/udp6"},
+             [&](const char* table) { return is_in_table(table, kInternetColumn, listener.inode); });
 }
 
 bool Listeners::take(const std::string& address) {

@@ -9,6 +9,7 @@
 namespace plait {
 
 // Where they differ, if they do. With `is_cut`, the recorded text is only a beginning.
-std::optional<std::string> compare_printouts(const std::string& stream, std::string recorded, std::string now, const recording::RuleSet& rules, bool is_cut);
+std::optional<std::string> compare_printouts(const std::string& stream, std::string recorded, std::string now,
+                                             const recording::RuleSet& rules, bool is_cut);
 
 }  // namespace plait

@@ -9,7 +9,8 @@ namespace plait {
 
 using wire::End;
 
-Relay::Relay(wire::Message& question, LinkState& state, recording::Writer& writer, const recording::RuleSet& rules, int id, wire::Nanoseconds now)
+Relay::Relay(wire::Message& question, LinkState& state, recording::Writer& writer,
+             const recording::RuleSet& rules, int id, wire::Nanoseconds now)
     : Link(question, state),
       writer_(writer),
       id_(id),
@@ -19,7 +20,8 @@ Relay::Relay(wire::Message& question, LinkState& state, recording::Writer& write
       out_{"send", {rules, state.peer, false}},
       in_{"receive", {rules, state.peer, true}},
       is_marked_(question.fields.at("marked")) {
-  if (const std::optional<wire::Address> local = wire::Address::own(socket().number())) state.local = local->uri();
+  if (const std::optional<wire::Address> local = wire::Address::own(socket().number()))
+    state.local = local->uri();
   const int error = question.fields.at("error");
   if (error != 0 || !question.fields.at("later")) settle(error);
 }
@@ -34,7 +36,8 @@ void Relay::settle(int error) {
 // A connection that only marked calls use leaves no trace.
 void Relay::introduce() {
   if (is_marked_ || state().error == EALREADY || std::exchange(is_introduced_, true)) return;
-  recording::Json fields{{"peer", state().peer}, {"local", state().local}, {"opener", opener_}, {"took", took_ / 1000}};
+  recording::Json fields{
+      {"peer", state().peer}, {"local", state().local}, {"opener", opener_}, {"took", took_ / 1000}};
   if (state().error != 0) fields["error"] = wire::name_of_error(state().error);
   write_record("connect", std::move(fields));
 }
@@ -102,14 +105,17 @@ bool Relay::carry_to_peer() {
     if (out_.backlog.empty()) return false;
     note(out_, in_, out_.backlog);
   }
-  const ssize_t count = send(socket().number(), out_.backlog.data(), out_.backlog.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+  const ssize_t count =
+      send(socket().number(), out_.backlog.data(), out_.backlog.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
   if (count < 0 && errno == EAGAIN) return false;
   is_broken_ |= count < 0;
   out_.backlog.erase(0, count < 0 ? out_.backlog.size() : count);
   return true;
 }
 
-bool Relay::has_backlog() const { return state().error == 0 && (!out_.backlog.empty() || program() == Program::has_closed); }
+bool Relay::has_backlog() const {
+  return state().error == 0 && (!out_.backlog.empty() || program() == Program::has_closed);
+}
 
 void Relay::finish(wire::Nanoseconds now) {
   now_ = now;

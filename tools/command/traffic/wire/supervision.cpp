@@ -51,14 +51,16 @@ void tell(std::string_view text) { write_waiting(STDERR_FILENO, fmt::format("pla
 Supervision::Supervision(const TrafficFiles& files, bool replays, Output output)
     : variables_{{variables::kMode, replays ? "replay" : "record"},
                  {variables::kFile, std::filesystem::absolute(files.recording)},
-                 {variables::kRules, files.rules.empty() ? "" : std::filesystem::absolute(files.rules).string()},
+                 {variables::kRules,
+                  files.rules.empty() ? "" : std::filesystem::absolute(files.rules).string()},
                  {variables::kDesk, "unix://@plait-desk:" + random_name()},
                  {variables::kSecret, random_name()}},
       replays_(replays),
       output_(output) {
   sigset_t taken;
   sigemptyset(&taken);
-  for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGPIPE, SIGXFSZ}) sigaddset(&taken, signal);
+  for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGPIPE, SIGXFSZ})
+    sigaddset(&taken, signal);
   // If it were ignored, the program's status would be lost.
   std::signal(SIGCHLD, SIG_DFL);
   sigprocmask(SIG_BLOCK, &taken, &mask_before_);
@@ -78,7 +80,8 @@ Supervision::~Supervision() {
 }
 
 void Supervision::open_desk() {
-  const wire::Address address = wire::Address::from_uri(variables_[variables::kDesk]).value_or(wire::Address{});
+  const wire::Address address =
+      wire::Address::from_uri(variables_[variables::kDesk]).value_or(wire::Address{});
   desk_ = Descriptor(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
   if (bind(desk_.number(), address.data(), address.size) != 0 || listen(desk_.number(), SOMAXCONN) != 0)
     throw_system_error("Cannot listen for the program's processes");
@@ -100,7 +103,7 @@ int Supervision::supervise(const std::vector<std::string>& program) {
     loop_.watch(*id, pipes_[stream]);
   }
   child_ = start_program({program, variables_, inlets[0].number(), inlets[1].number(), replays_});
-  inlets = {};
+  for (Descriptor& inlet : inlets) inlet = Descriptor();
   // Each connection takes two descriptors here.
   if (rlimit limit{}; getrlimit(RLIMIT_NOFILE, &limit) == 0) {
     limit.rlim_cur = limit.rlim_max;
@@ -113,7 +116,8 @@ int Supervision::supervise(const std::vector<std::string>& program) {
     tick();
   }
   wind_up();
-  if (processes_.empty()) throw Error(fmt::format("{} ended before Plait was loaded into it.", program.front()));
+  if (processes_.empty())
+    throw Error(fmt::format("{} ended before Plait was loaded into it.", program.front()));
   return status_.value_or(0);
 }
 
@@ -140,7 +144,8 @@ bool Supervision::pass_output(std::size_t stream) {
   if (count <= 0) return false;
   printed(stream, {bytes, static_cast<std::size_t>(count)});
   // If nobody reads any more, the program learns it as it would have.
-  if (output_ == Output::pass && !write_waiting(stream == 0 ? STDOUT_FILENO : STDERR_FILENO, {bytes, static_cast<std::size_t>(count)}))
+  if (output_ == Output::pass &&
+      !write_waiting(stream == 0 ? STDOUT_FILENO : STDERR_FILENO, {bytes, static_cast<std::size_t>(count)}))
     pipes_[stream] = Descriptor();
   return true;
 }
@@ -159,16 +164,20 @@ void Supervision::pass_signals() {
 }
 
 void Supervision::accept_questions() {
-  for (int number = 0; (number = accept4(desk_.number(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK)) >= 0;) {
+  for (int number = 0;
+       (number = accept4(desk_.number(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK)) >= 0;) {
     const auto line = std::make_shared<std::pair<Descriptor, EventLoop::Id>>(number, 0);
     line->second = loop_.add([this, line] {
       errno = 0;
       std::optional<wire::Message> question = wire::receive_message(line->first.number());
       if (!question && errno == EAGAIN) return;
       loop_.remove(line->second);
-      if (!question || !question->fields.is_object() || question->fields["secret"] != variables_[variables::kSecret]) return;
+      if (!question || !question->fields.is_object() ||
+          question->fields["secret"] != variables_[variables::kSecret])
+        return;
       const Answer reply = dispatch(*question);
-      wire::send_message(line->first.number(), reply.fields, reply.file >= 0 ? std::vector{reply.file} : std::vector<int>{});
+      wire::send_message(line->first.number(), reply.fields,
+                         reply.file >= 0 ? std::vector{reply.file} : std::vector<int>{});
     });
     loop_.watch(line->second, line->first);
   }
@@ -196,7 +205,9 @@ Supervision::Answer Supervision::dispatch(wire::Message& question) {
     pump(state->first);
     const auto open = links_.find(state->first);
     if (what == "sender" && open != links_.end()) open->second.link->set_marked(fields.at("marked"));
-    return {{{"peer", state->second.error == 0 ? state->second.peer : ""}, {"local", state->second.local}, {"error", state->second.error}},
+    return {{{"peer", state->second.error == 0 ? state->second.peer : ""},
+             {"local", state->second.local},
+             {"error", state->second.error}},
             what == "socket" && open != links_.end() ? open->second.link->socket().number() : -1};
   }
   return {};
@@ -205,13 +216,14 @@ Supervision::Answer Supervision::dispatch(wire::Message& question) {
 void Supervision::check_child(const recording::Json& fields) {
   std::string path;
   try {
-    path = search_path(fields.at("path"));
+    path = find_in_path(fields.at("path"));
     find_loaded_file(path);
   } catch (const Error&) {
     // What is missing or no program at all is for the kernel to refuse.
     char magic[SELFMAG] = {};
     if (!std::ifstream(path).read(magic, SELFMAG) || std::string_view(magic, SELFMAG) != ELFMAG) return;
-    warn(fmt::format("The program starts {}, which Plait cannot be loaded into, so {}.", fields.at("name").get<std::string>(),
+    warn(fmt::format("The program starts {}, which Plait cannot be loaded into, so {}.",
+                     fields.at("name").get<std::string>(),
                      replays_ ? "any connection that it makes is refused" : "its calls are not recorded"));
   }
 }
@@ -223,7 +235,8 @@ std::string Supervision::name_process(const recording::Json& fields) {
 }
 
 Supervision::Answer Supervision::open_link(wire::Message& question) {
-  if (question.files.size() != 2) throw Error("Cannot hold all of the program's connections: too many open files.");
+  if (question.files.size() != 2)
+    throw Error("Cannot hold all of the program's connections: too many open files.");
   const std::uint64_t inode = question.fields.at("inode");
   LinkState& state = states_[inode] = {question.fields.at("peer")};
   std::unique_ptr<Link> link = connect(question, state);

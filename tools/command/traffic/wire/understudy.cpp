@@ -2,14 +2,16 @@
 
 namespace plait {
 
-Understudy::Understudy(wire::Message& question, LinkState& state, wire::Player& player, const recording::RuleSet& rules, wire::Index connection,
-                       wire::Nanoseconds now, std::function<void(const Understudy&, bool)> after_pump)
+Understudy::Understudy(wire::Message& question, LinkState& state, wire::Player& player,
+                       const recording::RuleSet& rules, wire::Index connection, wire::Nanoseconds now,
+                       std::function<void(const Understudy&, bool)> after_pump)
     : Link(question, state),
       recorded_(player.transcript().connections[connection]),
       conversation_(player, rules, connection),
       connects_at_(now),
       after_pump_(std::move(after_pump)) {
-  if (question.fields.at("later") && recorded_.delay >= player.manner().shortest_delay) connects_at_ += recorded_.delay;
+  if (question.fields.at("later") && recorded_.delay >= player.manner().shortest_delay)
+    connects_at_ += recorded_.delay;
   if (recorded_.error == wire::kNeverConnected) connects_at_ = wire::kNoTime;
 }
 
@@ -49,7 +51,8 @@ bool Understudy::speak(wire::Nanoseconds now) {
     if (count > 0) conversation_.deliver(count);
     return count > 0;
   }
-  if (end == wire::End::none || (end == wire::End::closed && std::exchange(has_said_end_, true))) return false;
+  if (end == wire::End::none || (end == wire::End::closed && std::exchange(has_said_end_, true)))
+    return false;
   conversation_.deliver(0);
   end_stream(end);
   return true;

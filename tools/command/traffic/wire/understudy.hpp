@@ -9,12 +9,15 @@ namespace plait {
 class Understudy : public Link {
  public:
   // `after_pump` is told whether the program has sent something.
-  Understudy(wire::Message& question, LinkState& state, wire::Player& player, const recording::RuleSet& rules, wire::Index connection,
-             wire::Nanoseconds now, std::function<void(const Understudy&, bool heard)> after_pump);
+  Understudy(wire::Message& question, LinkState& state, wire::Player& player, const recording::RuleSet& rules,
+             wire::Index connection, wire::Nanoseconds now,
+             std::function<void(const Understudy&, bool heard)> after_pump);
 
   wire::Nanoseconds pump(wire::Nanoseconds now) override;
   void finish(wire::Nanoseconds now) override;
-  [[nodiscard]] bool has_backlog() const override { return state().error == 0 && program() == Program::has_closed; }
+  [[nodiscard]] bool has_backlog() const override {
+    return state().error == 0 && program() == Program::has_closed;
+  }
   [[nodiscard]] bool holds_back() const { return conversation_.holds_back(); }
 
  private:
