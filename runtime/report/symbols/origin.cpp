@@ -26,7 +26,7 @@ Origin library_named_by(std::string_view text, std::string_view end) {
 
 Origin origin_of_module(std::string_view path) {
   std::string_view file = base_name(path);
-  if (file.starts_with("libplait.so")) return {Owner::plait};
+  if (file.starts_with("libplait.so") || file.starts_with("libplait_traffic.so")) return {Owner::plait};
   if (starts_with_any(
           file, {"ld-linux", "libc.so", "libm.so", "libpthread.so", "libstdc++.so", "libc++", "libgcc_s.so",
                  "libunwind.so", "libatomic.so", "libgtest", "libgmock", "libboost_context", "["}) ||

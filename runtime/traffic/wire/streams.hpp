@@ -13,6 +13,7 @@ namespace sources {
 inline constexpr int kTime = 100;
 inline constexpr int kTimeOfDay = 101;
 inline constexpr int kEntropy = 102;
+inline constexpr int kPace = 103;
 }  // namespace sources
 
 // Threads are known by their lineage, as in an execution. This is the first thread until main's turn comes.

@@ -74,7 +74,7 @@ void Transcript::add(Record& record) {
     add_chunk(record);
   } else if (type == "lookup") {
     lookups[record.bytes("query")].push_back(record.bytes("answer"));
-  } else if (type == "clock" || type == "random") {
+  } else if (type == "clock" || type == "random" || type == "pace") {
     add_readings(record);
   } else if (type == "exit") {
     duration = time_in(record, "at");
@@ -127,7 +127,7 @@ void Transcript::add_readings(const Record& record) {
   const recording::Json& steps = record.field("steps");
   if (!steps.is_array() || !std::ranges::all_of(steps, &recording::Json::is_number_integer))
     record.reject("\"steps\" is not a list of whole numbers");
-  std::string& stream = streams[{thread, record.integer("clock")}];
+  std::string& stream = streams[{thread, record.type == "pace" ? sources::kPace : record.integer("clock")}];
   std::uint64_t reading = 0;
   for (const recording::Json& step : steps) {
     reading += step.get<std::uint64_t>();

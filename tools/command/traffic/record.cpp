@@ -155,9 +155,14 @@ class Recording : public Supervision {
     for (const auto& [owner, bytes] : streams) {
       const auto& [thread, source] = owner.second;
       Json fields{{"process", processes_.at(owner.first)}, {"thread", static_cast<std::int64_t>(thread)}};
-      fields.update(source == wire::sources::kEntropy ? Json{{"bytes", bytes}}
-                                                      : Json{{"clock", source}, {"steps", steps_of(bytes)}});
-      writer_.write(source == wire::sources::kEntropy ? "random" : "clock", fields);
+      if (source == wire::sources::kEntropy) {
+        fields["bytes"] = bytes;
+        writer_.write("random", fields);
+        continue;
+      }
+      fields["steps"] = steps_of(bytes);
+      if (source != wire::sources::kPace) fields["clock"] = source;
+      writer_.write(source == wire::sources::kPace ? "pace" : "clock", fields);
     }
   }
 

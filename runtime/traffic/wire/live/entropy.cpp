@@ -1,21 +1,9 @@
 // Sources of entropy.
-#include <sys/uio.h>
-
-#include "shims/fortified.hpp"
 #include "traffic/wire/interpose.hpp"
 #include "traffic/wire/live/readings.hpp"
 #include "traffic/wire/stdio_bridge.hpp"
 
 namespace plait::live {
-namespace {
-
-ssize_t after_reading(int number, void* bytes, ssize_t size) {
-  if (struct stat status{}; size > 0 && fstat(number, &status) == 0 && wire::is_entropy(status))
-    pass_entropy(bytes, size);
-  return size;
-}
-
-}  // namespace
 
 PLAIT_INTERPOSE(ssize_t, getrandom, void* bytes, std::size_t size, unsigned flags) {
   const ssize_t count = PLAIT_NEXT(getrandom)(bytes, size, flags);
@@ -60,22 +48,6 @@ PLAIT_INTERPOSE(unsigned, _ZNSt13random_device9_M_getvalEv, void* /*device*/) {
 }
 PLAIT_INTERPOSE(unsigned, _ZNSt3__113random_deviceclEv, void* /*device*/) {
   return plait_interposed_arc4random();
-}
-
-PLAIT_INTERPOSE(ssize_t, read, int number, void* bytes, std::size_t size) {
-  return after_reading(number, bytes, PLAIT_NEXT(read)(number, bytes, size));
-}
-
-PLAIT_INTERPOSE(ssize_t, __read_chk, int number, void* bytes, std::size_t size, std::size_t capacity) {
-  check_capacity(size, capacity);
-  return plait_interposed_read(number, bytes, size);
-}
-
-PLAIT_INTERPOSE(ssize_t, readv, int number, const iovec* parts, int count) {
-  const ssize_t size = PLAIT_NEXT(readv)(number, parts, count);
-  for (ssize_t left = size; left > 0; ++parts)
-    left -= after_reading(number, parts->iov_base, std::min(left, static_cast<ssize_t>(parts->iov_len)));
-  return size;
 }
 
 PLAIT_INTERPOSE(FILE*, fopen, const char* path, const char* mode) {

@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cstring>
 
+#include "support/hash.hpp"
 #include "traffic/wire/live/questions.hpp"
 
 namespace plait::live {
@@ -29,11 +30,13 @@ struct Cursor {
   bool is_found = false;
   std::string_view left;
   std::optional<std::int64_t> lead;  // of its last replayed reading over the real one
+  std::int64_t last = 0;
 };
 
 struct ThreadReadings {
   std::uint64_t lineage = wire::kBeforeMain;
-  std::array<Cursor, kClocks + 3> cursors{};
+  std::uint64_t chapter = 0;
+  std::array<Cursor, kClocks + 4> cursors{};
   std::array<std::optional<std::int64_t>, other + 1> leads{};
 };
 
@@ -48,8 +51,17 @@ std::array<std::atomic<std::int64_t>, other + 1> leads;
 
 bool is_observed() { return thread_flags.unobserved == 0 && thread_flags.marked == 0 && is_on(); }
 
+// Executions have a steady clock and a pace of their own, so only these two have chapters.
+bool has_chapters(int source) { return wire::is_steady_clock(source) || source == wire::sources::kPace; }
+
+wire::StreamName name_of(int source) {
+  return {own.chapter != 0 && has_chapters(source) ? mix(~own.lineage, own.chapter) : own.lineage, source};
+}
+
+std::size_t place_of(int source) { return source < kClocks ? source : source - wire::sources::kTime + kClocks; }
+
 void append(int source, const void* bytes, std::size_t size) {
-  const ReadingLog::Entry entry{{own.lineage, source}, process_number, static_cast<std::uint32_t>(size)};
+  const ReadingLog::Entry entry{name_of(source), process_number, static_cast<std::uint32_t>(size)};
   do {
     const ReadingLog::Lock lock(*log);
     if (log->size + sizeof entry + size > sizeof log->bytes) continue;
@@ -62,9 +74,9 @@ void append(int source, const void* bytes, std::size_t size) {
 }
 
 Cursor& cursor_of(int source) {
-  Cursor& cursor = own.cursors.at(source < kClocks ? source : source - wire::sources::kTime + kClocks);
+  Cursor& cursor = own.cursors.at(place_of(source));
   if (std::exchange(cursor.is_found, true)) return cursor;
-  const wire::StreamName name{own.lineage, source};
+  const wire::StreamName name = name_of(source);
   const auto place = std::ranges::lower_bound(places, name, {}, &StreamPlace::stream);
   if (place != places.end() && place->stream == name) cursor.left = {streams + place->offset, place->size};
   return cursor;
@@ -111,8 +123,37 @@ std::uint64_t lineage() { return own.lineage; }
 
 void set_lineage(std::uint64_t lineage) {
   own.lineage = lineage;
+  own.chapter = 0;
   own.cursors = {};
 }
+
+void begin_chapter() {
+  if (!is_observed()) return;
+  ++own.chapter;
+  for (const int source : {CLOCK_MONOTONIC, CLOCK_MONOTONIC_COARSE, CLOCK_MONOTONIC_RAW, CLOCK_BOOTTIME, wire::sources::kPace}) {
+    own.cursors.at(place_of(source)).is_found = false;
+    own.cursors.at(place_of(source)).left = {};
+  }
+}
+
+void record_beat(std::int64_t beat) {
+  if (!is_observed() || log == nullptr) return;
+  const Unobserved busy;
+  append(wire::sources::kPace, &beat, sizeof beat);
+}
+
+std::optional<std::int64_t> peek_beat() {
+  std::int64_t beat = 0;
+  const bool is_there = is_observed() && cursor_of(wire::sources::kPace).left.copy(reinterpret_cast<char*>(&beat), sizeof beat) == sizeof beat;
+  return is_there ? std::optional(beat) : std::nullopt;
+}
+
+void drop_beat() {
+  std::int64_t beat = 0;
+  take(cursor_of(wire::sources::kPace), &beat, sizeof beat);
+}
+
+void drop_all_beats() { cursor_of(wire::sources::kPace).left = {}; }
 
 timespec pass_time(int source, timespec real) {
   if (source < 0 || (source >= kClocks && !wire::is_wall_clock(source)) || !is_observed()) return real;
@@ -131,7 +172,8 @@ timespec pass_time(int source, timespec real) {
   // Past its recorded readings, a clock runs on from the last.
   if (!cursor.lead) cursor.lead = domain != other ? lead_of(domain) : 0;
   own.leads[domain] = cursor.lead;
-  return to_timespec(now + *cursor.lead);
+  cursor.last = domain == steady ? std::max(cursor.last, now + *cursor.lead) : now + *cursor.lead;
+  return to_timespec(cursor.last);
 }
 
 void pass_entropy(void* bytes, std::size_t size) {

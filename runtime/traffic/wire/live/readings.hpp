@@ -22,6 +22,16 @@ timespec pass_time(int source, timespec real);
 // The same, in place.
 void pass_entropy(void* bytes, std::size_t size);
 
+// After a connection. How often a thread has read the steady clock or polled before it, as while it waited for
+// a look-up, has no bearing on which readings come next.
+void begin_chapter();
+
+// The stream of the thread's pace.
+void record_beat(std::int64_t beat);
+std::optional<std::int64_t> peek_beat();
+void drop_beat();
+void drop_all_beats();
+
 // The moment on the real clocks that a moment on the replayed ones stands for.
 timespec real_deadline(const timespec& moment);
 

@@ -11,7 +11,9 @@
 #include <mutex>
 
 #include "support/real.hpp"
+#include "traffic/wire/live/pace.hpp"
 #include "traffic/wire/live/questions.hpp"
+#include "traffic/wire/live/readings.hpp"
 
 namespace plait::live {
 namespace {
@@ -127,6 +129,7 @@ int connect_outside(int number, const wire::Address& peer) {
   const int errno_before = errno;
   const int mode = fcntl(number, F_GETFL);
   const bool connects_later = (mode & O_NONBLOCK) != 0 && peer.family() != AF_UNIX;
+  begin_chapter();
   int error = 0;
   if (is_recording()) {
     error = PLAIT_REAL_AS(decltype(::connect), connect)(number, peer.data(), peer.size) == 0 ? 0 : errno;
@@ -163,7 +166,9 @@ int connect_outside(int number, const wire::Address& peer) {
 }
 
 void note_epoll(int epoll, int operation, int number, const epoll_event* event) {
-  if (!is_on() || operation == EPOLL_CTL_DEL || !is_unconnected(number)) return;
+  if (!is_on() || operation == EPOLL_CTL_DEL) return;
+  if ((event->events & EPOLLET) != 0) forgo_pace();
+  if (!is_unconnected(number)) return;
   auto& all = watches();
   const std::lock_guard lock(watching);
   all[{number, epoll}] = {inode_of(number), *event};

@@ -1,0 +1,18 @@
+find_library(HIREDIS hiredis)
+if(NOT HIREDIS)
+  message(STATUS "Leaving out the inventory example, which needs libhiredis-dev")
+  return()
+endif()
+
+add_compile_options(-UNDEBUG)
+add_executable(shop shop.cpp)
+add_executable(fixed_shop shop.cpp)
+target_compile_definitions(fixed_shop PRIVATE FIXED)
+add_executable(inventory_test inventory_test.cpp)
+target_link_libraries(inventory_test PRIVATE plait::gtest GTest::gtest_main)
+foreach(program shop fixed_shop inventory_test)
+  target_link_libraries(${program} PRIVATE ${HIREDIS})
+endforeach()
+add_custom_target(inventory DEPENDS shop fixed_shop inventory_test plait_command)
+
+add_test(NAME Inventory.IsRecordedReplayedAndRefutedOffline COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR})
