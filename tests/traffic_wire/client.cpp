@@ -19,6 +19,7 @@
 #include <random>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -28,7 +29,9 @@ using namespace std::chrono_literals;
 sockaddr_in server{};
 std::vector<std::string> words;
 
-int connect_to(int number, const sockaddr_in& peer = server) { return connect(number, reinterpret_cast<const sockaddr*>(&peer), sizeof peer); }
+int connect_to(int number, const sockaddr_in& peer = server) {
+  return connect(number, reinterpret_cast<const sockaddr*>(&peer), sizeof peer);
+}
 
 int dial() {
   const int number = socket(AF_INET, SOCK_STREAM, 0);
@@ -120,7 +123,8 @@ void every_call() {
   assert(getsockopt(number, IPPROTO_TCP, TCP_NODELAY, &(value = 0), &size) == 0 && value == 1);
   sockaddr_in name{};
   size = sizeof name;
-  assert(getpeername(number, reinterpret_cast<sockaddr*>(&name), &size) == 0 && name.sin_port == server.sin_port);
+  assert(getpeername(number, reinterpret_cast<sockaddr*>(&name), &size) == 0 &&
+         name.sin_port == server.sin_port);
   assert(getsockname(number, reinterpret_cast<sockaddr*>(&name), &size) == 0 && name.sin_family == AF_INET);
   std::string start = "ECHO ";
   std::string end = std::to_string(ntohs(name.sin_port)) + "\n";
@@ -167,8 +171,10 @@ std::string draw() {
   timeval now{};
   gettimeofday(&now, nullptr);
   std::string text;
-  for (const long number : std::initializer_list<long>{drawn[0], drawn[1], drawn[2], std::fgetc(stream), std::random_device()(), arc4random(), arc4random_uniform(1000),
-                                                       now.tv_usec, std::time(nullptr), std::chrono::system_clock::now().time_since_epoch().count()})
+  for (const long number :
+       std::initializer_list<long>{drawn[0], drawn[1], drawn[2], std::fgetc(stream), std::random_device()(),
+                                   arc4random(), arc4random_uniform(1000), now.tv_usec, std::time(nullptr),
+                                   std::chrono::system_clock::now().time_since_epoch().count()})
     text += std::to_string(number) + " ";
   std::fclose(stream);
   return text;
@@ -219,7 +225,9 @@ void own_server() {
   say(get_line(accept(listener, nullptr, nullptr)));
 }
 
-void datagram() { sendto(socket(AF_INET, SOCK_DGRAM, 0), "x", 1, 0, reinterpret_cast<sockaddr*>(&server), sizeof server); }
+void datagram() {
+  sendto(socket(AF_INET, SOCK_DGRAM, 0), "x", 1, 0, reinterpret_cast<sockaddr*>(&server), sizeof server);
+}
 
 void impatient() {
   const int number = dial();
@@ -315,10 +323,25 @@ int main(int count, char** arguments) {
   server = {AF_INET, htons(std::stoi(arguments[1])), {htonl(INADDR_LOOPBACK)}};
   words.assign(arguments + 3, arguments + count);
 #define SCENARIO(name) {#name, name}
-  const std::map<std::string, void (*)()> scenarios{
-      SCENARIO(requests), SCENARIO(byte_by_byte), SCENARIO(pipelined), SCENARIO(connection_each), SCENARIO(every_call), SCENARIO(mirrored),
-      SCENARIO(changing_values), SCENARIO(waits), SCENARIO(look_up), SCENARIO(own_server), SCENARIO(datagram), SCENARIO(impatient),
-      SCENARIO(killed), SCENARIO(two_requests), SCENARIO(pushed), SCENARIO(one_read), SCENARIO(keeps_after_timeout), SCENARIO(retries),
-      SCENARIO(trusting), SCENARIO(unasked)};
+  const std::map<std::string, void (*)()> scenarios{SCENARIO(requests),
+                                                    SCENARIO(byte_by_byte),
+                                                    SCENARIO(pipelined),
+                                                    SCENARIO(connection_each),
+                                                    SCENARIO(every_call),
+                                                    SCENARIO(mirrored),
+                                                    SCENARIO(changing_values),
+                                                    SCENARIO(waits),
+                                                    SCENARIO(look_up),
+                                                    SCENARIO(own_server),
+                                                    SCENARIO(datagram),
+                                                    SCENARIO(impatient),
+                                                    SCENARIO(killed),
+                                                    SCENARIO(two_requests),
+                                                    SCENARIO(pushed),
+                                                    SCENARIO(one_read),
+                                                    SCENARIO(keeps_after_timeout),
+                                                    SCENARIO(retries),
+                                                    SCENARIO(trusting),
+                                                    SCENARIO(unasked)};
   scenarios.at(arguments[2])();
 }

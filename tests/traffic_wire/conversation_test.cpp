@@ -43,7 +43,8 @@ class Server {
 
 Command any_command(std::mt19937& random) {
   const auto key = [&] { return std::string(1, static_cast<char>('a' + (random() % 4))); };
-  const Command rare[] = {{"DBSIZE"}, {"WIPE"}, {"PING"}, {"SELECT", std::to_string(random() % 2)}, {"DEL", key(), key()}};
+  const Command rare[] = {
+      {"DBSIZE"}, {"WIPE"}, {"PING"}, {"SELECT", std::to_string(random() % 2)}, {"DEL", key(), key()}};
   const Command usual[] = {{"GET", key()}, {"SET", key(), std::to_string(random() % 9)}, {"INCR", key()}};
   return random() % 4 == 0 ? rare[random() % std::size(rare)] : usual[random() % std::size(usual)];
 }
@@ -81,7 +82,9 @@ bool replay(const Transcript& transcript, const std::vector<Command>& commands, 
     EXPECT_EQ(conversation.arrival(0).bytes, "");
     conversation.hear(request.substr(half), 0);
     std::string reply;
-    for (std::string_view bytes; !(bytes = conversation.arrival(0).bytes).empty(); conversation.deliver(bytes.size())) reply += bytes;
+    for (std::string_view bytes; !(bytes = conversation.arrival(0).bytes).empty();
+         conversation.deliver(bytes.size()))
+      reply += bytes;
     if (!player.troubles().empty()) return false;
     EXPECT_EQ(reply, server.answer(command)) << fmt::format("{}", fmt::join(command, " "));
   }

@@ -58,7 +58,9 @@ wire::StreamName name_of(int source) {
   return {own.chapter != 0 && has_chapters(source) ? mix(~own.lineage, own.chapter) : own.lineage, source};
 }
 
-std::size_t place_of(int source) { return source < kClocks ? source : source - wire::sources::kTime + kClocks; }
+std::size_t place_of(int source) {
+  return source < kClocks ? source : source - wire::sources::kTime + kClocks;
+}
 
 void append(int source, const void* bytes, std::size_t size) {
   const ReadingLog::Entry entry{name_of(source), process_number, static_cast<std::uint32_t>(size)};
@@ -130,7 +132,8 @@ void set_lineage(std::uint64_t lineage) {
 void begin_chapter() {
   if (!is_observed()) return;
   ++own.chapter;
-  for (const int source : {CLOCK_MONOTONIC, CLOCK_MONOTONIC_COARSE, CLOCK_MONOTONIC_RAW, CLOCK_BOOTTIME, wire::sources::kPace}) {
+  for (const int source :
+       {CLOCK_MONOTONIC, CLOCK_MONOTONIC_COARSE, CLOCK_MONOTONIC_RAW, CLOCK_BOOTTIME, wire::sources::kPace}) {
     own.cursors.at(place_of(source)).is_found = false;
     own.cursors.at(place_of(source)).left = {};
   }
@@ -144,7 +147,9 @@ void record_beat(std::int64_t beat) {
 
 std::optional<std::int64_t> peek_beat() {
   std::int64_t beat = 0;
-  const bool is_there = is_observed() && cursor_of(wire::sources::kPace).left.copy(reinterpret_cast<char*>(&beat), sizeof beat) == sizeof beat;
+  const bool is_there =
+      is_observed() &&
+      cursor_of(wire::sources::kPace).left.copy(reinterpret_cast<char*>(&beat), sizeof beat) == sizeof beat;
   return is_there ? std::optional(beat) : std::nullopt;
 }
 

@@ -22,8 +22,8 @@ timespec pass_time(int source, timespec real);
 // The same, in place.
 void pass_entropy(void* bytes, std::size_t size);
 
-// After a connection. How often a thread has read the steady clock or polled before it, as while it waited for
-// a look-up, has no bearing on which readings come next.
+// After a connection. How often a thread has read the steady clock or polled before it, as while it waited
+// for a look-up, has no bearing on which readings come next.
 void begin_chapter();
 
 // The stream of the thread's pace.

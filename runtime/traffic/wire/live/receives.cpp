@@ -27,21 +27,27 @@ PLAIT_INTERPOSE(ssize_t, __read_chk, int number, void* bytes, std::size_t size, 
 
 PLAIT_INTERPOSE(ssize_t, readv, int number, const iovec* parts, int count) {
   const ssize_t size = PLAIT_NEXT(readv)(number, parts, count);
-  if (struct stat status{}; size <= 0 || fstat(number, &status) != 0 || !wire::is_entropy(status)) return size;
-  for (std::size_t left = size; left > 0; left -= std::min(left, parts++->iov_len)) pass_entropy(parts->iov_base, std::min(left, parts->iov_len));
+  if (struct stat status{}; size <= 0 || fstat(number, &status) != 0 || !wire::is_entropy(status))
+    return size;
+  for (std::size_t left = size; left > 0; left -= std::min(left, parts++->iov_len))
+    pass_entropy(parts->iov_base, std::min(left, parts->iov_len));
   return size;
 }
 
 PLAIT_INTERPOSE(ssize_t, recv, int number, void* bytes, std::size_t size, int flags) {
-  return is_stand_in(number) ? receive_at_pace(number, bytes, size, flags) : PLAIT_NEXT(recv)(number, bytes, size, flags);
+  return is_stand_in(number) ? receive_at_pace(number, bytes, size, flags)
+                             : PLAIT_NEXT(recv)(number, bytes, size, flags);
 }
 
-PLAIT_INTERPOSE(ssize_t, __recv_chk, int number, void* bytes, std::size_t size, std::size_t capacity, int flags) {
+PLAIT_INTERPOSE(ssize_t, __recv_chk, int number, void* bytes, std::size_t size, std::size_t capacity,
+                int flags) {
   check_capacity(size, capacity);
   return plait_interposed_recv(number, bytes, size, flags);
 }
 
-PLAIT_INTERPOSE(int, poll, pollfd* set, nfds_t count, int milliseconds) { return poll_at_pace(set, count, milliseconds); }
+PLAIT_INTERPOSE(int, poll, pollfd* set, nfds_t count, int milliseconds) {
+  return poll_at_pace(set, count, milliseconds);
+}
 
 PLAIT_INTERPOSE(int, __poll_chk, pollfd* set, nfds_t count, int milliseconds, std::size_t capacity) {
   check_capacity(count, capacity / sizeof *set);

@@ -38,6 +38,12 @@ std::size_t Link::write(std::string_view bytes) {
   return errno == EAGAIN ? 0 : bytes.size();
 }
 
+void Link::let_go() {
+  char last = 0;
+  recv(end_.number(), &last, 1, MSG_DONTWAIT);
+  set_over();
+}
+
 void Link::end_stream(wire::End end) {
   if (end == wire::End::reset) {
     set_over();

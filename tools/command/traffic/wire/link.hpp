@@ -48,6 +48,8 @@ class Link {
   // Returns how much was taken.
   std::size_t write(std::string_view bytes);
   void end_stream(wire::End end);
+  // Ends the link without a reset, which a program that has shut its socket down would still see.
+  void let_go();
   void set_over() { is_over_ = true; }
   [[nodiscard]] LinkState& state() const { return state_; }
 

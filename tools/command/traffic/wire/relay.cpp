@@ -97,7 +97,7 @@ bool Relay::carry_to_peer() {
   if (out_.backlog.empty()) {
     const Program sender = program();
     out_.backlog = read();
-    if (out_.backlog.empty() && sender == Program::has_closed) set_over();
+    if (out_.backlog.empty() && sender == Program::has_closed) let_go();
     if (out_.backlog.empty() && sender == Program::only_listens && !out_.has_ended) {
       note_end(out_, "closed");
       shutdown(socket().number(), SHUT_WR);

@@ -38,7 +38,7 @@ bool Understudy::listen(wire::Nanoseconds now) {
     conversation_.hear(bytes, now);
     return true;
   }
-  if (sender == Program::has_closed) set_over();
+  if (sender == Program::has_closed) let_go();
   if (sender != Program::only_listens || std::exchange(has_heard_end_, true)) return false;
   conversation_.hear_end(now);
   return true;
