@@ -103,28 +103,23 @@ class Splitter {
     return cuts;
   }
 
-  // Lines pair up if nothing ever comes back, or if as many come back: in all for commands that Plait knows,
-  // and otherwise before each new turn.
+  // Lines pair up if nothing ever comes back. Otherwise as many must come back, and each line must look like a
+  // request of its own: a command that Plait knows, or one that begins like all the others.
   [[nodiscard]] bool is_balanced_in_lines() const {
-    if (received_.bytes.size() == greeting_size()) return true;
-    std::ptrdiff_t open = 0;
-    bool always = true;
-    Cut from{0, greeting_size()};
-    for (const Cut& to : turns_) {
-      const std::string_view replies =
-          std::string_view(received_.bytes).substr(from.received, to.received - from.received);
-      open += std::count(sent_.bytes.data() + from.sent, sent_.bytes.data() + to.sent, '\n') -
-              std::ranges::count(replies, '\n');
-      always &= open == 0;
-      from = to;
-    }
-    if (open != 0 || always) return open == 0;
-    for (std::string_view rest = messages(); !rest.empty();) {
+    const std::string_view replies = std::string_view(received_.bytes).substr(greeting_size());
+    if (replies.empty()) return true;
+    if (std::ranges::count(messages(), '\n') != std::ranges::count(replies, '\n')) return false;
+    const std::string_view verb = messages().substr(0, messages().find_first_of(" \r\n") + 1);
+    bool are_known = true;
+    bool are_alike = true;
+    for (std::string_view rest = messages(); !rest.empty() && (are_known || are_alike);) {
       const std::size_t size = line_size(rest);
-      if (size == 0 || meaning_of(rest.substr(0, size)).effect == Effect::unknown) return false;
+      if (size == 0) return false;
+      are_known = are_known && meaning_of(rest.substr(0, size)).effect != Effect::unknown;
+      are_alike = are_alike && rest.starts_with(verb);
       rest.remove_prefix(size);
     }
-    return true;
+    return are_known || are_alike;
   }
 
   // A turn is all that was sent before something came back, and all that came back before more was sent.
