@@ -5,6 +5,8 @@ namespace {
 
 // Longer than the timeouts that programs set.
 constexpr Nanoseconds kLateReply = 100 * kSecond;
+// Pieces that came further apart may be messages of their own.
+constexpr Nanoseconds kShortestGap = 2 * kMillisecond;
 constexpr Nanoseconds kGapInReply = kMillisecond / 100;
 // Enough to show a request that matches nothing as a whole, although it came in parts.
 constexpr Nanoseconds kRestOfLostRequest = 20 * kMillisecond;
@@ -92,7 +94,7 @@ void Conversation::answer(Index exchange) {
 bool Conversation::is_due(const Due& due, const Piece& piece, Nanoseconds now) {
   if (since_ == kNoTime) since_ = now;
   const Player::Manner& manner = player_.manner();
-  Nanoseconds delay = piece.delay >= manner.shortest_delay ? piece.delay : 0;
+  Nanoseconds delay = piece.delay >= (due.piece == 0 ? manner.shortest_delay : kShortestGap) ? piece.delay : 0;
   if (due.fault == Fault::late) delay = kLateReply;
   if (due.offset != 0) delay = kGapInReply;
   reply_at_ = since_ + delay;

@@ -15,8 +15,8 @@ struct Query {
   std::function<std::optional<std::string>()> ask_locally;
 };
 
-// Each library has its own of these two.
-bool handles_lookups();
+// Each library has its own of these two. The first says whether this thread's calls are recorded or replayed.
+bool stands_in();
 // Nothing stands for a look-up that fails.
 std::optional<std::string> answer(const Query& query);
 

@@ -131,7 +131,8 @@ Index Player::awaited_by(Index exchange, const Piece& piece) {
     for (std::size_t at = cursors_[list]; at < members.size() && members[at] < piece.horizon; ++at) {
       const Index other = members[at];
       const bool follows = other >= exchange && transcript_.exchanges[other].connection == own.connection;
-      if (!used_[other] && !follows) return other;
+      // With the same request and the same reply, it does not matter which came first.
+      if (!used_[other] && !follows && transcript_.exchanges[other].digest != own.digest) return other;
     }
   }
   return kNone;
@@ -166,7 +167,7 @@ void Player::miss_request(Index peer, std::string_view sent, Index expected) {
 void Player::note_reordering(Index exchange, Index overtaken) {
   const Exchange& early = transcript_.exchanges[exchange];
   const Exchange& late = transcript_.exchanges[overtaken];
-  const bool is_certain = !early.keys.empty() && !late.keys.empty();
+  const bool is_certain = !early.keys.empty() && !late.keys.empty() && early.twins != late.twins;
   if (!is_certain && std::exchange(has_doubted_, true)) return;
   add_trouble(
       is_certain ? Trouble::Kind::conflict : Trouble::Kind::doubt,

@@ -6,7 +6,7 @@
 
 namespace plait::wire {
 
-bool handles_lookups() { return running != nullptr && Traffic::current() != nullptr; }
+bool stands_in() { return running != nullptr && Traffic::current() != nullptr; }
 
 std::optional<std::string> answer(const Query& query) {
   PLAIT_ENTER();

@@ -5,6 +5,7 @@
 #include <threads.h>
 
 #include "traffic/wire/interpose.hpp"
+#include "traffic/wire/live/questions.hpp"
 #include "traffic/wire/live/readings.hpp"
 
 namespace plait::live {
@@ -41,6 +42,7 @@ static timespec wall_time(int source) {
 }
 
 PLAIT_INTERPOSE(int, gettimeofday, timeval* result, struct timezone* zone) {
+  PLAIT_NEXT_UNLESS_ON(gettimeofday, result, zone);
   const timespec now = wall_time(wire::sources::kTimeOfDay);
   if (result != nullptr) *result = {now.tv_sec, now.tv_nsec / 1000};
   if (zone != nullptr) *zone = {};
@@ -48,18 +50,21 @@ PLAIT_INTERPOSE(int, gettimeofday, timeval* result, struct timezone* zone) {
 }
 
 PLAIT_INTERPOSE(time_t, time, time_t* result) {
+  PLAIT_NEXT_UNLESS_ON(time, result);
   const time_t now = wall_time(wire::sources::kTime).tv_sec;
   if (result != nullptr) *result = now;
   return now;
 }
 
 PLAIT_INTERPOSE(int, timespec_get, timespec* result, int base) {
+  PLAIT_NEXT_UNLESS_ON(timespec_get, result, base);
   if (base != TIME_UTC) return 0;
   *result = wall_time(CLOCK_REALTIME);
   return base;
 }
 
 PLAIT_INTERPOSE(clock_t, clock) {
+  PLAIT_NEXT_UNLESS_ON(clock);
   timespec used{};
   plait_interposed_clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
   return (used.tv_sec * CLOCKS_PER_SEC) + (used.tv_nsec / 1000);

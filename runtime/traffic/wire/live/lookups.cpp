@@ -4,7 +4,7 @@
 
 namespace plait::wire {
 
-bool handles_lookups() {
+bool stands_in() {
   return live::is_replaying() ||
          (live::is_recording() && live::thread_flags.marked == 0 && live::thread_flags.unobserved == 0);
 }

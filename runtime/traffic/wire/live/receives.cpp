@@ -4,6 +4,7 @@
 
 #include "shims/fortified.hpp"
 #include "traffic/wire/interpose.hpp"
+#include "traffic/wire/live/questions.hpp"
 #include "traffic/wire/live/pace.hpp"
 #include "traffic/wire/live/readings.hpp"
 #include "traffic/wire/live/stand_in.hpp"
@@ -12,6 +13,7 @@
 namespace plait::live {
 
 PLAIT_INTERPOSE(ssize_t, read, int number, void* bytes, std::size_t size) {
+  PLAIT_NEXT_UNLESS_ON(read, number, bytes, size);
   struct stat status{};
   fstat(number, &status);
   if (S_ISSOCK(status.st_mode) && is_stand_in(number)) return receive_at_pace(number, bytes, size, 0);
@@ -26,6 +28,7 @@ PLAIT_INTERPOSE(ssize_t, __read_chk, int number, void* bytes, std::size_t size, 
 }
 
 PLAIT_INTERPOSE(ssize_t, readv, int number, const iovec* parts, int count) {
+  PLAIT_NEXT_UNLESS_ON(readv, number, parts, count);
   const ssize_t size = PLAIT_NEXT(readv)(number, parts, count);
   if (struct stat status{}; size <= 0 || fstat(number, &status) != 0 || !wire::is_entropy(status))
     return size;
@@ -46,12 +49,13 @@ PLAIT_INTERPOSE(ssize_t, __recv_chk, int number, void* bytes, std::size_t size, 
 }
 
 PLAIT_INTERPOSE(int, poll, pollfd* set, nfds_t count, int milliseconds) {
+  PLAIT_NEXT_UNLESS_ON(poll, set, count, milliseconds);
   return poll_at_pace(set, count, milliseconds);
 }
 
 PLAIT_INTERPOSE(int, __poll_chk, pollfd* set, nfds_t count, int milliseconds, std::size_t capacity) {
   check_capacity(count, capacity / sizeof *set);
-  return poll_at_pace(set, count, milliseconds);
+  return plait_interposed_poll(set, count, milliseconds);
 }
 
 }  // namespace plait::live

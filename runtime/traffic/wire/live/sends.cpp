@@ -43,12 +43,14 @@ PLAIT_INTERPOSE(ssize_t, sendmsg, int number, const msghdr* message, int flags) 
 
 PLAIT_INTERPOSE(ssize_t, sendto, int number, void* bytes, std::size_t size, int flags, sockaddr* target,
                 socklen_t target_size) {
+  PLAIT_NEXT_UNLESS_ON(sendto, number, bytes, size, flags, target, target_size);
   iovec part{bytes, size};
   const msghdr message{target, target_size, &part, 1};
   return plait_interposed_sendmsg(number, &message, flags);
 }
 
 PLAIT_INTERPOSE(int, sendmmsg, int number, mmsghdr* messages, unsigned count, int flags) {
+  PLAIT_NEXT_UNLESS_ON(sendmmsg, number, messages, count, flags);
   int sent = 0;
   for (mmsghdr& message : std::span(messages, count)) {
     const ssize_t size = plait_interposed_sendmsg(number, &message.msg_hdr, flags);
@@ -60,6 +62,7 @@ PLAIT_INTERPOSE(int, sendmmsg, int number, mmsghdr* messages, unsigned count, in
 }
 
 PLAIT_INTERPOSE(FILE*, fdopen, int number, const char* mode) {
+  PLAIT_NEXT_UNLESS_ON(fdopen, number, mode);
   struct stat status{};
   const bool is_watched = is_stand_in(number) || (fstat(number, &status) == 0 && wire::is_entropy(status));
   return is_watched ? wire::stream_through_shims(number, mode) : PLAIT_NEXT(fdopen)(number, mode);

@@ -50,6 +50,7 @@ PLAIT_INTERPOSE(int, socket, int family, int type, int protocol) {
 }
 
 PLAIT_INTERPOSE(int, bind, int number, const sockaddr* address, socklen_t size) {
+  PLAIT_NEXT_UNLESS_ON(bind, number, address, size);
   const int result = PLAIT_NEXT(bind)(number, address, size);
   if (result == 0 && real_option(number, SO_TYPE) == SOCK_DGRAM) announce(number);
   return result;

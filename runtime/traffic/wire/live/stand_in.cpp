@@ -175,7 +175,7 @@ void note_epoll(int epoll, int operation, int number, const epoll_event* event) 
 }
 
 void note_copy(int number) {
-  if (is_unconnected(number)) has_copies = true;
+  if (is_on() && is_unconnected(number)) has_copies = true;
 }
 
 void note_sender(int number) {

@@ -14,6 +14,7 @@ namespace plait::live {
 
 PLAIT_INTERPOSE(long, syscall, long number, std::uintptr_t a, std::uintptr_t b, std::uintptr_t c,
                 std::uintptr_t d, std::uintptr_t e, std::uintptr_t f) {
+  PLAIT_NEXT_UNLESS_ON(syscall, number, a, b, c, d, e, f);
   const auto narrow = [](std::uintptr_t value) { return static_cast<int>(value); };
   timespec deadline{};
   switch (number) {

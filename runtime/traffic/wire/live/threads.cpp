@@ -33,13 +33,14 @@ void* run_child(void* raw) {
 
 int create_thread(pthread_t* thread, const pthread_attr_t* attributes, void* (*routine)(void*),
                   void* argument) {
+  auto* const create = PLAIT_REAL_AS(decltype(create_thread), pthread_create);
+  if (!is_on()) return create(thread, attributes, routine, argument);
   static std::atomic<bool> has_told = false;
   if (is_replaying() && !has_told.exchange(true)) ask("has threads", {});
   // A marked call has no body in replay, so its threads must not shift the others' numbers.
   const bool counts = thread_flags.marked == 0 && thread_flags.unobserved == 0;
   auto* birth = new Birth{routine, argument, counts ? mix(lineage(), ++children) : kUncounted};
-  const int error =
-      PLAIT_REAL_AS(decltype(create_thread), pthread_create)(thread, attributes, run_child, birth);
+  const int error = create(thread, attributes, run_child, birth);
   if (error != 0) delete birth;
   return error;
 }
@@ -54,6 +55,7 @@ extern "C" int plait_create_thread(pthread_t* thread, const pthread_attr_t* attr
 
 // The C library passes its result through a pointer in just this way.
 PLAIT_INTERPOSE(int, thrd_create, thrd_t* thread, void* (*routine)(void*), void* argument) {
+  PLAIT_NEXT_UNLESS_ON(thrd_create, thread, routine, argument);
   const int error = pthread_create(thread, nullptr, routine, argument);
   return error == 0 ? thrd_success : error == ENOMEM ? thrd_nomem : thrd_error;
 }

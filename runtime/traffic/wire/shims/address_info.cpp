@@ -64,7 +64,7 @@ bool copy_value(std::string_view text, std::string_view label, char* place, sock
 
 PLAIT_INTERPOSE(int, getaddrinfo, const char* name, const char* service, const addrinfo* hints,
                 addrinfo** list) {
-  if (!handles_lookups()) return PLAIT_NEXT(getaddrinfo)(name, service, hints, list);
+  if (!stands_in()) return PLAIT_NEXT(getaddrinfo)(name, service, hints, list);
   const addrinfo wanted =
       hints != nullptr ? addrinfo{hints->ai_flags, hints->ai_family, hints->ai_socktype, hints->ai_protocol}
                        : addrinfo{AI_V4MAPPED | AI_ADDRCONFIG, AF_UNSPEC};
@@ -92,7 +92,7 @@ PLAIT_INTERPOSE(int, getaddrinfo, const char* name, const char* service, const a
 PLAIT_INTERPOSE(int, getnameinfo, const sockaddr* socket_address, socklen_t size, char* host,
                 socklen_t host_capacity, char* service, socklen_t service_capacity, int flags) {
   const std::optional<Address> address = Address::of(socket_address, size);
-  if (!handles_lookups() || !address || host == nullptr || (flags & NI_NUMERICHOST) != 0)
+  if (!stands_in() || !address || host == nullptr || (flags & NI_NUMERICHOST) != 0)
     return PLAIT_NEXT(getnameinfo)(socket_address, size, host, host_capacity, service, service_capacity,
                                    flags);
   const auto ask = [&] {

@@ -100,7 +100,7 @@ PLAIT_INTERPOSE(int, gethostbyname2_r, const char* name, int family, hostent* en
     return PLAIT_NEXT(gethostbyname2_r)(name, family, to.entry, to.buffer, to.capacity, to.result, to.error);
   };
   const Place place{entry, buffer, capacity, result, error};
-  if (!handles_lookups() || Address::from_host(name)) return real(place);
+  if (!stands_in() || Address::from_host(name)) return real(place);
   return hand_over(
       answer({fmt::format("gethostbyname {} family={}", name, family), [&] { return ask_system(real); }}),
       family, place);
@@ -108,19 +108,19 @@ PLAIT_INTERPOSE(int, gethostbyname2_r, const char* name, int family, hostent* en
 
 PLAIT_INTERPOSE(int, gethostbyname_r, const char* name, hostent* entry, char* buffer, std::size_t capacity,
                 hostent** result, int* error) {
-  if (!handles_lookups()) return PLAIT_NEXT(gethostbyname_r)(name, entry, buffer, capacity, result, error);
+  if (!stands_in()) return PLAIT_NEXT(gethostbyname_r)(name, entry, buffer, capacity, result, error);
   return plait_interposed_gethostbyname2_r(name, AF_INET, entry, buffer, capacity, result, error);
 }
 
 PLAIT_INTERPOSE(hostent*, gethostbyname2, const char* name, int family) {
-  if (!handles_lookups()) return PLAIT_NEXT(gethostbyname2)(name, family);
+  if (!stands_in()) return PLAIT_NEXT(gethostbyname2)(name, family);
   return in_static_place([&](const Place& to) {
     plait_interposed_gethostbyname2_r(name, family, to.entry, to.buffer, to.capacity, to.result, to.error);
   });
 }
 
 PLAIT_INTERPOSE(hostent*, gethostbyname, const char* name) {
-  return handles_lookups() ? plait_interposed_gethostbyname2(name, AF_INET) : PLAIT_NEXT(gethostbyname)(name);
+  return stands_in() ? plait_interposed_gethostbyname2(name, AF_INET) : PLAIT_NEXT(gethostbyname)(name);
 }
 
 PLAIT_INTERPOSE(int, gethostbyaddr_r, const void* address, socklen_t size, int family, hostent* entry,
@@ -130,14 +130,14 @@ PLAIT_INTERPOSE(int, gethostbyaddr_r, const void* address, socklen_t size, int f
                                        to.error);
   };
   const Place place{entry, buffer, capacity, result, error};
-  if (!handles_lookups() || size != (family == AF_INET6 ? sizeof(in6_addr) : sizeof(in_addr)))
+  if (!stands_in() || size != (family == AF_INET6 ? sizeof(in6_addr) : sizeof(in_addr)))
     return real(place);
   return hand_over(answer({"gethostbyaddr " + host_text(family, address), [&] { return ask_system(real); }}),
                    family, place);
 }
 
 PLAIT_INTERPOSE(hostent*, gethostbyaddr, const void* address, socklen_t size, int family) {
-  if (!handles_lookups()) return PLAIT_NEXT(gethostbyaddr)(address, size, family);
+  if (!stands_in()) return PLAIT_NEXT(gethostbyaddr)(address, size, family);
   return in_static_place([&](const Place& to) {
     plait_interposed_gethostbyaddr_r(address, size, family, to.entry, to.buffer, to.capacity, to.result,
                                      to.error);
