@@ -64,13 +64,12 @@ void set_timeout(int number, suseconds_t microseconds) {
   setsockopt(number, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
 }
 
-// The second starts a moment later, which a real run keeps to and a search does not.
 template <class First, class Second>
-void in_two_threads(First first, Second second) {
+void in_two_threads(First first, Second second, bool in_turn = false) {
   std::thread other(first);
-  std::this_thread::sleep_for(60ms);
+  if (in_turn) other.join();
   second();
-  other.join();
+  if (!in_turn) other.join();
 }
 
 void requests() {
@@ -255,8 +254,8 @@ void two_requests() {
     if (!shares) lock.unlock();
     replies[which] = ask(shares ? shared : dial(), words.at(which + 1));
   };
-  in_two_threads([&] { make(0); }, [&] { make(1); });
   const std::string& check = words.at(3);
+  in_two_threads([&] { make(0); }, [&] { make(1); }, check == "in-turn");
   if (check == "in-order") assert(order == "01");
   if (check == "sees-earlier-write" && order == "10") assert(replies[1] == "nothing");
   if (check == "totals") assert(replies[order[0] - '0'] == words.at(order[0] - '0' + 1).substr(4));
@@ -276,6 +275,7 @@ void pushed() {
         assert(is_published);
       },
       [&] {
+        std::this_thread::sleep_for(20ms);
         std::unique_lock lock(mutex);
         is_published = true;
         lock.unlock();

@@ -5,10 +5,9 @@ from stage import Stage
 
 class Orders(Stage):
     def search(self, *words, **keywords):
-        program = self.client("two_requests", *words)
         self.server.values.clear()
-        self.record(*program)
-        return self.explore(*program, **keywords)
+        self.record(*self.client("two_requests", *words[:-1], "in-turn"))
+        return self.explore(*self.client("two_requests", *words), **keywords)
 
     def test_a_bug_that_needs_requests_for_other_keys_to_change_places_is_found(self):
         for sharing in ("shared", "own"):
@@ -95,7 +94,7 @@ class Tokens(Stage):
     def setUp(self):
         super().setUp()
         self.program = self.client("two_requests", "shared", "NAME a", "NAME b", "in-order")
-        self.record(*self.program)
+        self.record(*self.program[:-1], "in-turn")
         self.options = self.rules("independent * NAME")
         self.found = self.explore(*self.program, options=self.options, status=1)
         self.token = self.found["failure"]["replay"]
@@ -110,7 +109,7 @@ class Tokens(Stage):
         self.assertIn("found over a recording", printed)
 
     def test_a_token_knows_another_recording(self):
-        self.record(*self.program)
+        self.record(*self.program[:-1], "in-turn")
         found = self.explore(*self.program, options=(*self.options, "--replay", self.token), status=2)
         self.assertIn("another recording", found["error"])
         self.explore(*self.program, options=(*self.options, "--regression", self.token), status=1)

@@ -4,6 +4,7 @@ import http.server
 import os
 import socket
 import subprocess
+import sys
 import time
 
 from harness import PLAIT
@@ -51,6 +52,9 @@ class Sockets(Stage):
     def test_clocks_and_entropy_give_what_they_gave(self):
         printed = self.assert_replays_and_explores("changing_values")
         self.assertNotEqual(self.record(*self.client("changing_values")), printed)
+
+    def test_openssls_generator_gives_what_it_gave(self):
+        self.assert_replays(sys.executable, "-c", "import ssl; print(ssl.RAND_bytes(16))")
 
     def test_timed_waits_follow_the_replayed_clocks(self):
         self.record(*self.client("waits"))
@@ -226,7 +230,9 @@ class DebianPrograms(Stage):
         web = serve(self, http.server.HTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=self.folder)))
         port = web.server_address[1]
         curl = "curl", "-q", "--noproxy", "*", "-s"
-        programs = [(*curl, "-i", f"http://127.0.0.1:{port}/page"), (*curl, f"http://localhost:{port}/page")]
+        # The last prints how long it took, which depends on how often it read.
+        programs = [(*curl, "-i", f"http://127.0.0.1:{port}/page"), (*curl, f"http://localhost:{port}/page"),
+                    (*curl, "-o", "copy", "-w", "%{time_total}", f"http://127.0.0.1:{port}/page")]
         printed = self.assert_replay_after(lambda: (web.shutdown(), web.server_close()), programs)
         self.assertEqual(printed[1], "a page\n" * 50_000)
 

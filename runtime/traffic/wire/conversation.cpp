@@ -94,7 +94,8 @@ void Conversation::answer(Index exchange) {
 bool Conversation::is_due(const Due& due, const Piece& piece, Nanoseconds now) {
   if (since_ == kNoTime) since_ = now;
   const Player::Manner& manner = player_.manner();
-  Nanoseconds delay = piece.delay >= (due.piece == 0 ? manner.shortest_delay : kShortestGap) ? piece.delay : 0;
+  Nanoseconds delay =
+      piece.delay >= (due.piece == 0 ? manner.shortest_delay : kShortestGap) ? piece.delay : 0;
   if (due.fault == Fault::late) delay = kLateReply;
   if (due.offset != 0) delay = kGapInReply;
   reply_at_ = since_ + delay;

@@ -103,8 +103,8 @@ class Splitter {
     return cuts;
   }
 
-  // Lines pair up if nothing ever comes back. Otherwise as many must come back, and each line must look like a
-  // request of its own: a command that Plait knows, or one that begins like all the others.
+  // Lines pair up if nothing ever comes back. Otherwise as many must come back, and each line must look like
+  // a request of its own: a command that Plait knows, or one that begins like all the others.
   [[nodiscard]] bool is_balanced_in_lines() const {
     const std::string_view replies = std::string_view(received_.bytes).substr(greeting_size());
     if (replies.empty()) return true;

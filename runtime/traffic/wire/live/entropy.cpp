@@ -48,9 +48,9 @@ PLAIT_INTERPOSE(std::uint32_t, arc4random_uniform, std::uint32_t count) {
 
 // std::random_device in libstdc++, which would ask the processor, and in libc++. A library that was loaded
 // later is not where dlsym looks.
-#define PLAIT_RANDOM_DEVICE(name) \
-  PLAIT_INTERPOSE(unsigned, name, void* device) { \
-    auto* const real = is_on() ? nullptr : PLAIT_NEXT(name); \
+#define PLAIT_RANDOM_DEVICE(name)                                          \
+  PLAIT_INTERPOSE(unsigned, name, void* device) {                          \
+    auto* const real = is_on() ? nullptr : PLAIT_NEXT(name);               \
     return real != nullptr ? real(device) : plait_interposed_arc4random(); \
   }
 

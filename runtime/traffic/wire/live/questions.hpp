@@ -30,6 +30,7 @@ inline int fail_with(int error) {
 
 }  // namespace plait::live
 
-// A program may also link the library, to record its marks. Its other calls are then none of Plait's business.
+// A program may also link the library, to record its marks. Its other calls are then none of Plait's
+// business.
 #define PLAIT_NEXT_UNLESS_ON(name, ...) \
   if (!::plait::live::is_on()) return PLAIT_NEXT(name)(__VA_ARGS__)

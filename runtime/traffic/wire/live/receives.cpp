@@ -4,8 +4,8 @@
 
 #include "shims/fortified.hpp"
 #include "traffic/wire/interpose.hpp"
-#include "traffic/wire/live/questions.hpp"
 #include "traffic/wire/live/pace.hpp"
+#include "traffic/wire/live/questions.hpp"
 #include "traffic/wire/live/readings.hpp"
 #include "traffic/wire/live/stand_in.hpp"
 #include "traffic/wire/stdio_bridge.hpp"

@@ -23,6 +23,8 @@ int draw(int (*real)(unsigned char*, int), unsigned char* bytes, int size) {
 
 }  // namespace
 
-PLAIT_INTERPOSE(int, RAND_bytes, unsigned char* bytes, int size) { return draw(PLAIT_NEXT(RAND_bytes), bytes, size); }
+PLAIT_INTERPOSE(int, RAND_bytes, unsigned char* bytes, int size) {
+  return draw(PLAIT_NEXT(RAND_bytes), bytes, size);
+}
 
 }  // namespace plait::wire

@@ -130,8 +130,7 @@ PLAIT_INTERPOSE(int, gethostbyaddr_r, const void* address, socklen_t size, int f
                                        to.error);
   };
   const Place place{entry, buffer, capacity, result, error};
-  if (!stands_in() || size != (family == AF_INET6 ? sizeof(in6_addr) : sizeof(in_addr)))
-    return real(place);
+  if (!stands_in() || size != (family == AF_INET6 ? sizeof(in6_addr) : sizeof(in_addr))) return real(place);
   return hand_over(answer({"gethostbyaddr " + host_text(family, address), [&] { return ask_system(real); }}),
                    family, place);
 }
