@@ -39,7 +39,7 @@ target_include_directories(plait_runtime INTERFACE $<BUILD_INTERFACE:${PROJECT_S
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(plait_runtime INTERFACE cxx_std_17)
 target_compile_definitions(plait_runtime PRIVATE BOOST_DISABLE_ASSERTS)
-target_link_libraries(plait_runtime PRIVATE plait_wire plait_report Boost::context elf
+target_link_libraries(plait_runtime PRIVATE plait_wire plait_marks plait_report Boost::context elf
                       -Wl,--push-state,--no-as-needed -latomic -Wl,--pop-state)
 # A private C++ library, bound inside, keeps the program's own operator new and templates out of the runtime.
 target_link_options(plait_runtime PRIVATE -static-libstdc++

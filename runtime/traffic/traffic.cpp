@@ -21,8 +21,10 @@ Traffic::Traffic(std::string path, recording::RuleSet rules)
     const std::string text = record->type + recording::to_text(record->fields);
     fingerprint_ = hash_bytes(text.data(), text.size(), fingerprint_);
     transcript_.add(*record);
+    marks_.add(*record);
   }
   transcript_.finish(rules_);
+  marks_.seal();
   // A token holds it, and should stay short.
   fingerprint_ = (fingerprint_ >> 29) | 1;
   notice_ = reader.notice();

@@ -7,6 +7,7 @@
 #include <plait/options.hpp>
 #include <string>
 
+#include "traffic/marks/explored/marks.hpp"
 #include "traffic/recording/rule_set.hpp"
 #include "traffic/wire/transcript.hpp"
 
@@ -29,6 +30,7 @@ class Traffic {
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const recording::RuleSet& rules() const { return rules_; }
   [[nodiscard]] const wire::Transcript& transcript() const { return transcript_; }
+  [[nodiscard]] const marks::Marks& marks() const { return marks_; }
   // Of the records, however the file was saved. Never 0.
   [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_; }
   // A sentence for the user if the recording was cut off.
@@ -40,6 +42,7 @@ class Traffic {
   std::string path_;
   recording::RuleSet rules_;
   wire::Transcript transcript_;
+  marks::Marks marks_{rules_};
   std::uint64_t fingerprint_ = 0;
   std::string notice_;
 };

@@ -33,3 +33,8 @@ foreach(build IN ITEMS no_hooks hooks)
 endforeach()
 
 add_custom_target(benchmarks DEPENDS benchmark_no_hooks benchmark_hooks)
+
+add_executable(benchmark_marks marks.cpp)
+target_link_libraries(benchmark_marks PRIVATE benchmark::benchmark plait::traffic)
+add_test(NAME Benchmark.Runs.marks COMMAND benchmark_marks --benchmark_min_time=0.001)
+add_dependencies(benchmarks benchmark_marks)

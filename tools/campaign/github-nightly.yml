@@ -24,7 +24,7 @@ jobs:
         run: |
           sudo apt-get update
           sudo apt-get install -y libboost-context-dev libcli11-dev libdw-dev libfmt-dev libgtest-dev \
-            libxxhash-dev libpcre2-dev nlohmann-json3-dev
+            libxxhash-dev libpcre2-dev libcapstone-dev nlohmann-json3-dev
           cmake -S . -B build -DCMAKE_BUILD_TYPE=RelWithDebInfo
           cmake --build build --parallel 4
           tar -czf build.tar.gz build

@@ -1,12 +1,14 @@
 find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
+find_library(PLAIT_LIBCAPSTONE capstone REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp campaign/*.cpp traffic/*.cpp traffic/*/*.cpp)
 add_executable(plait_command ${sources})
 add_executable(plait::command ALIAS plait_command)
 set_target_properties(plait_command PROPERTIES OUTPUT_NAME plait EXPORT_NAME command
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-target_link_libraries(plait_command PRIVATE plait_wire plait_report CLI11::CLI11 nlohmann_json::nlohmann_json elf)
+target_link_libraries(plait_command PRIVATE plait_wire plait_marks plait_report CLI11::CLI11
+                      nlohmann_json::nlohmann_json elf ${PLAIT_LIBCAPSTONE})
 target_include_directories(plait_command PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_options(plait_command PRIVATE -static-libstdc++ LINKER:--gc-sections)
 add_dependencies(plait_command plait_runtime plait_traffic)

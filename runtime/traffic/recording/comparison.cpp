@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <list>
 
 #include "traffic/recording/path.hpp"
 #include "traffic/recording/rule_set.hpp"
@@ -30,6 +31,33 @@ bool leaves_match(const Json& recorded, const Json& actual) {
   return recorded == actual;
 }
 
+// Shows `visit` each key with its member on either side, or null. A redacted key takes the first that fits
+// it.
+template <class Visit>
+void pair_members(const Json& recorded, const Json& actual, Visit visit) {
+  std::list<Json::const_iterator> extra;
+  for (auto member = actual.begin(); member != actual.end(); ++member) {
+    if (!recorded.contains(member.key())) extra.push_back(member);
+  }
+  for (const auto& [key, member] : recorded.get_ref<const Json::object_t&>()) {
+    auto other = actual.find(key);
+    if (other == actual.end() && key.find(kRedacted) != std::string::npos) {
+      // Keys that redaction has made equal end in # and a number.
+      const std::size_t last = key.find_last_not_of("0123456789");
+      const std::string_view pattern = std::string_view(key).substr(0, key[last] == '#' ? last : key.size());
+      const auto fitting = std::ranges::find_if(extra, [&](const auto& one) {
+        return matches_wildcards(pattern, kRedacted, one.key()) && matches(member, *one);
+      });
+      if (fitting != extra.end()) {
+        other = *fitting;
+        extra.erase(fitting);
+      }
+    }
+    visit(key, &member, other != actual.end() ? &*other : nullptr);
+  }
+  for (const auto& member : extra) visit(member.key(), nullptr, &*member);
+}
+
 class Comparison {
  public:
   explicit Comparison(std::size_t most) : most_(most) {}
@@ -50,13 +78,9 @@ class Comparison {
 
  private:
   void add_members(const Json& recorded, const Json& actual, const std::string& path) {
-    for (const auto& [key, member] : recorded.get_ref<const Json::object_t&>()) {
-      const auto other = actual.find(key);
-      add(&member, other == actual.end() ? nullptr : &*other, path_to_member(path, key));
-    }
-    for (const auto& [key, member] : actual.get_ref<const Json::object_t&>()) {
-      if (!recorded.contains(key)) add(nullptr, &member, path_to_member(path, key));
-    }
+    pair_members(recorded, actual, [&](const std::string& key, const Json* was, const Json* is) {
+      add(was, is, path_to_member(path, key));
+    });
   }
 
   // Where the lengths differ, the common end is set aside, so that one insertion is one difference.
@@ -111,16 +135,25 @@ std::vector<Difference> compare(const Json& recorded, const Json& actual, std::s
 bool matches(const Json& recorded, const Json& actual) {
   if (!recorded.is_structured() || recorded.type() != actual.type()) return leaves_match(recorded, actual);
   if (recorded.size() != actual.size()) return false;
-  for (auto one = recorded.begin(), other = actual.begin(); one != recorded.end(); ++one, ++other) {
-    if ((recorded.is_object() && one.key() != other.key()) || !matches(*one, *other)) return false;
-  }
-  return true;
+  if (recorded.is_array()) return std::equal(recorded.begin(), recorded.end(), actual.begin(), matches);
+  bool all = true;
+  pair_members(recorded, actual, [&](const std::string& /*key*/, const Json* was, const Json* is) {
+    all = all && was != nullptr && is != nullptr && matches(*was, *is);
+  });
+  return all;
 }
 
 std::string abbreviate(const Json& value, std::size_t width) {
   std::string text = to_text(value);
   while (continues_character(text, width)) ++width;
   return text.size() <= width ? text : text.substr(0, width) + "...";
+}
+
+std::string printable(std::string_view bytes) {
+  const bool is_plain = is_utf8(bytes) && std::ranges::none_of(bytes, [](unsigned char byte) {
+                          return byte < ' ' || byte == 0x7f;
+                        });
+  return is_plain ? std::string(bytes) : to_text(bytes);
 }
 
 std::string describe(const Difference& difference) {

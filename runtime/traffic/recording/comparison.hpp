@@ -29,6 +29,8 @@ bool matches(const Json& recorded, const Json& actual);
 std::string describe(const Difference& difference);
 // A value on one line, cut to about `width` characters.
 std::string abbreviate(const Json& value, std::size_t width = 100);
+// Bytes for a terminal: as they are if they are plain text, and otherwise spelt as in a recording.
+std::string printable(std::string_view bytes);
 
 // From 0, for the same, to 1.
 double distance_of_bytes(std::string_view recorded, std::string_view actual);

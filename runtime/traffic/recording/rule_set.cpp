@@ -52,6 +52,20 @@ bool matches_wildcards(std::string_view pattern, std::string_view wildcard, std:
   }
 }
 
+void redact_whole(Json& value, std::vector<std::string>& secrets) {
+  for_each_string(value, [&](std::string& text) { secrets.push_back(text); });
+  // An absent value is no secret, and the program may well go another way for it.
+  if (!value.is_null()) value = kRedacted;
+}
+
+void redact_part(std::string& text, std::string_view secret) {
+  if (kRedacted.find(secret) != std::string_view::npos) return;
+  std::vector<Span> spans;
+  for (std::size_t at = 0; (at = text.find(secret, at)) != std::string::npos; at += secret.size())
+    spans.push_back({at, at + secret.size()});
+  if (!spans.empty()) text = replace_spans(text, spans, kRedacted);
+}
+
 void for_each_string(Json& value, const std::function<void(std::string&)>& change) {
   if (value.is_string()) change(value.get_ref<std::string&>());
   if (!value.is_structured()) return;
@@ -112,6 +126,14 @@ void RuleSet::add(std::string_view line) {
   } else {
     group.paths.push_back({uri, parse_path(line)});
   }
+}
+
+void RuleSet::merge(const RuleSet& more) {
+  for (Group RuleSet::* group : {&RuleSet::ignored_, &RuleSet::secret_, &RuleSet::independent_}) {
+    std::ranges::copy((more.*group).paths, std::back_inserter((this->*group).paths));
+    std::ranges::copy((more.*group).bytes, std::back_inserter((this->*group).bytes));
+  }
+  std::ranges::copy(more.ignored_streams_, std::back_inserter(ignored_streams_));
 }
 
 bool RuleSet::Group::covers(std::string_view uri) const {
@@ -183,9 +205,7 @@ void RuleSet::redact(std::string_view uri, std::string_view root, Json& value,
   for (const auto& rule : secret_.paths) {
     if (!rule.covers(uri)) continue;
     rule.pattern.visit(root, value, [&](Json& secret) {
-      for_each_string(secret, [&](std::string& text) { secrets.push_back(text); });
-      // An absent value is no secret, and the program may well go another way for it.
-      if (!secret.is_null()) secret = kRedacted;
+      redact_whole(secret, secrets);
       return true;
     });
   }

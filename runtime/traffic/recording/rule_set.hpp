@@ -23,6 +23,8 @@ class RuleSet {
   // Both throw an Error that begins "FILE:LINE: ".
   static RuleSet read(const std::string& path);
   static RuleSet parse(std::string_view text, std::string_view path);
+  // Adds the rules of another file.
+  void merge(const RuleSet& more);
 
   [[nodiscard]] bool redacts(std::string_view uri) const;
   [[nodiscard]] bool ignores(std::string_view uri) const;
@@ -74,6 +76,10 @@ class RuleSet {
   Group independent_;
   std::vector<std::string> ignored_streams_;
 };
+
+// The strings in the value are added to `secrets`.
+void redact_whole(Json& value, std::vector<std::string>& secrets);
+void redact_part(std::string& text, std::string_view secret);
 
 // Calls `change` on each string in a value. Keys are not among them.
 void for_each_string(Json& value, const std::function<void(std::string&)>& change);

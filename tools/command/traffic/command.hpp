@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "traffic/classes.hpp"
+#include "traffic/diff.hpp"
 #include "traffic/record.hpp"
 
 namespace plait {
@@ -21,7 +23,11 @@ class TrafficCommand {
   CLI::App& command_;
   CLI::App& record_;
   CLI::App& replay_;
+  CLI::App& classes_;
+  CLI::App& diff_;
   TrafficFiles files_;
+  ClassesOutputs outputs_;
+  Builds builds_;
 };
 
 }  // namespace plait

@@ -7,6 +7,9 @@
 #include "process.hpp"
 #include "report/story/quantities.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
+#include "traffic/marks/marked_replay.hpp"
+#include "traffic/marks/summary.hpp"
 #include "traffic/wire/launch.hpp"
 #include "traffic/wire/printout.hpp"
 #include "traffic/wire/supervision.hpp"
@@ -84,7 +87,7 @@ class Replay : public Supervision {
     if (!error_.empty()) throw Error(error_);
     if (!reordering_.empty()) (has_threads_ ? result_.notes : result_.differences).push_back(reordering_);
     compare_ends();
-    std::ranges::move(player_.unmade(), std::back_inserter(result_.differences));
+    std::ranges::move(player_.unmade(), std::back_inserter(result_.at_end));
     result_.connections = transcript_.connections.size();
     result_.requests = std::ranges::count_if(transcript_.exchanges, [](const wire::Exchange& one) {
       return !one.request.empty() && !one.is_optional;
@@ -100,13 +103,13 @@ class Replay : public Supervision {
     for (std::size_t stream = 0; stream < printed_.size(); ++stream) {
       if (auto difference = compare_printouts(kStreamNames[stream], recorded_.printed[stream],
                                               std::move(printed_[stream]), rules_, recorded_.ending.empty()))
-        result_.differences.push_back(std::move(*difference));
+        result_.at_end.push_back(std::move(*difference));
     }
     const int status = result_.wait_status;
     const std::string ending =
         how_it_ends(WIFSIGNALED(status), WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
     if (!recorded_.ending.empty() && ending != recorded_.ending)
-      result_.differences.push_back(
+      result_.at_end.push_back(
           fmt::format("The program {}. In the recording it {}.", ending, recorded_.ending));
   }
 
@@ -220,20 +223,36 @@ Replayed replay_program(const TrafficFiles& files, const std::vector<std::string
 }
 
 int replay(const TrafficFiles& files, const std::vector<std::string>& program) {
-  const Replayed replayed = replay_program(files, program, Output::pass);
+  const marks::Entries entries(files.recording);
+  const marks::MarkedReplay marked(entries, files, program, Output::pass);
+  const Replayed& replayed = marked.rest();
   for (const std::string& note : replayed.notes) tell(note);
-  const std::vector<std::string>& differences = replayed.differences;
+  std::vector<std::string> differences = replayed.differences;
+  // With a Player, main() does something else than it did in the recording.
+  const bool is_same_run = !marked.fates().were_played();
+  if (is_same_run) differences.insert(differences.end(), replayed.at_end.begin(), replayed.at_end.end());
+  const bool compared_end = is_same_run && replayed.compared_output;
+  if (!compared_end && WIFSIGNALED(replayed.wait_status))
+    differences.push_back(fmt::format("The program {}.", how_it_ends(true, WTERMSIG(replayed.wait_status))));
+
+  const std::string of_marks = marked.differences();
+  if (!of_marks.empty()) tell(trim(of_marks));
   for (const std::string& difference : std::span(differences).first(std::min(differences.size(), kMostShown)))
     tell(difference);
   if (!differences.empty()) {
     tell(fmt::format(
-        "The replay differs from the recording: {}{}.", counted(differences.size(), "difference"),
+        "The replay differs from the recording: {}{}{}.", counted(differences.size(), "difference"),
+        of_marks.empty() ? "" : " besides those of marks",
         differences.size() > kMostShown ? fmt::format(", of which the first {} are shown", kMostShown) : ""));
-    return exit_status(Verdict::failed);
   }
-  if (replayed.compared_output) {
-    tell(fmt::format("The replay matches the recording: {} on {}, the output and the exit status.",
-                     counted(replayed.requests, "request"), counted(replayed.connections, "connection")));
+  if (!differences.empty() || !of_marks.empty()) return exit_status(Verdict::failed);
+  const std::string matched = marks::count_entries(entries.size());
+  if (compared_end) {
+    tell(fmt::format("The replay matches the recording: {}{} on {}, the output and the exit status.",
+                     entries.size() == 0 ? "" : matched + ", ", counted(replayed.requests, "request"),
+                     counted(replayed.connections, "connection")));
+  } else {
+    tell(fmt::format("The replay matches the recording: {}.", matched));
   }
   return exit_status(Verdict::passed);
 }

@@ -7,7 +7,8 @@ namespace plait {
 
 struct Replayed {
   int wait_status = 0;
-  std::vector<std::string> differences;  // in its sockets, look-ups, output and status; each may span lines
+  std::vector<std::string> differences;  // in what it sends and looks up; each may span lines
+  std::vector<std::string> at_end;       // in its output and status, and what it has not sent
   std::vector<std::string> notes;
   std::size_t requests = 0;  // that the recording has
   std::size_t connections = 0;
