@@ -22,16 +22,17 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
 # The compiler calls Plait's functions in place of ThreadSanitizer's. Link-time optimisation would drop the calls,
 # and a tail call would take the user's line out of a report. -fsanitize=thread itself goes past the compiler's driver,
 # which would link the real library and refuse -fsanitize=address: for GCC it is in hooks.specs.
-set(PLAIT_GCC_HOOKS -fno-lto -fno-optimize-sibling-calls -DPLAIT_HOOKS -Wno-tsan
-    --param=tsan-instrument-func-entry-exit=0
-    -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset)
-set(PLAIT_CLANG_HOOKS -fno-lto -fno-optimize-sibling-calls -DPLAIT_HOOKS
-    "-Xclang -fsanitize=thread" "-mllvm -tsan-instrument-func-entry-exit=0")
+set(PLAIT_HOOKS -fno-lto -fno-optimize-sibling-calls -DPLAIT_HOOKS)
+set(PLAIT_CLANG_HOOKS ${PLAIT_HOOKS} "-Xclang -fsanitize=thread" "-mllvm -tsan-instrument-func-entry-exit=0")
 
+include(tools/cmake/ownCode.cmake)
 add_subdirectory(runtime)
 add_subdirectory(tools/command)
 include(tools/cmake/plaitHooks.cmake)
 include(tools/cmake/install.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(tools/cmake/package.cmake)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   add_subdirectory(examples)

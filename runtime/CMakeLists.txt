@@ -1,16 +1,21 @@
 find_package(fmt 9 REQUIRED)
-find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
+# Linked in where possible, so that an installed Plait does not depend on one version of Boost.
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.74 CONFIG QUIET COMPONENTS context)
+if(NOT TARGET Boost::context)
+  unset(Boost_USE_STATIC_LIBS)
+  find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
+endif()
 
 # The runtime is optimised whatever the build around it asks for, and never instrumented.
-string(REGEX REPLACE "-fsanitize[^ ]*|--coverage|-fprofile[^ ]*|-ftest-coverage|-stdlib=[^ ]*" "" CMAKE_CXX_FLAGS "${CMAKE_CXX_FLAGS}")
-add_compile_options(-O2 -fno-sanitize=all -fno-lto -U_GLIBCXX_DEBUG -U_FORTIFY_SOURCE -fno-plt)
+plait_ignore_outer_flags()
+add_compile_options(-O2 -U_FORTIFY_SOURCE -fno-plt)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)")
   # The runtime changes return addresses of its own, so they must not be signed.
   add_compile_options(-mbranch-protection=none)
 else()
   add_compile_options(-march=x86-64-v2)
 endif()
-set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
@@ -56,7 +61,7 @@ add_library(plait::plait ALIAS plait_hooked)
 set_target_properties(plait_hooked PROPERTIES EXPORT_NAME plait)
 target_link_libraries(plait_hooked INTERFACE plait_runtime)
 list(TRANSFORM PLAIT_CLANG_HOOKS PREPEND SHELL: OUTPUT_VARIABLE clang_hooks)
-set(gcc_hooks ${PLAIT_GCC_HOOKS} $<BUILD_INTERFACE:-specs=${PROJECT_SOURCE_DIR}/tools/command/hooks.specs>
+set(gcc_hooks ${PLAIT_HOOKS} $<BUILD_INTERFACE:-specs=${PROJECT_SOURCE_DIR}/tools/command/hooks.specs>
     $<INSTALL_INTERFACE:-specs=$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/plait/hooks.specs>)
 target_compile_options(plait_hooked INTERFACE
   "$<$<OR:$<COMPILE_LANG_AND_ID:CXX,GNU>,$<COMPILE_LANG_AND_ID:C,GNU>>:${gcc_hooks}>"

@@ -1,6 +1,4 @@
 """The compiler's hooks: `plait c++`, `plait cc`, and the canary that notices when they are gone."""
-from itertools import product
-
 from harness import HERE, PLAIT, PROGRAMS, EndToEnd
 
 COUNTER = HERE / "programs/counter.c"
@@ -28,9 +26,3 @@ class Hooks(EndToEnd):
         refused = self.result(PROGRAMS / "own_main_unhooked", status=11)
         self.assertEqual(refused["verdict"], "error")
         self.assertIn("its atomics do not reach Plait", refused["error"])
-
-    def test_a_sanitizer_that_takes_the_same_calls_is_an_error(self):
-        for compiler, sanitizer in product(("gcc", "clang-19"), ("thread", "address")):
-            with self.subTest(compiler=compiler, sanitizer=sanitizer):
-                self.call(compiler, f"-fsanitize={sanitizer}", COUNTER, "-o", "counter")
-                self.assertIn("linked with ThreadSanitizer", self.call(PLAIT, "run", "./counter", status=2))

@@ -8,3 +8,14 @@ install(EXPORT plaitTargets NAMESPACE plait:: DESTINATION ${package_directory})
 write_basic_package_version_file(plaitConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES tools/cmake/plaitConfig.cmake tools/cmake/plaitHooks.cmake
         ${PROJECT_BINARY_DIR}/plaitConfigVersion.cmake DESTINATION ${package_directory})
+
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_PREFIX BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
+           OUTPUT_VARIABLE prefix_from_pkgconfig)
+list(JOIN PLAIT_HOOKS " " common_hooks)
+foreach(name plait plait-traffic)
+  configure_file(tools/cmake/${name}.pc.in ${name}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endforeach()
+
+install(FILES README.md CHANGELOG.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)

@@ -2,6 +2,8 @@ find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_library(PLAIT_LIBCAPSTONE capstone REQUIRED)
 
+plait_ignore_outer_flags()
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp campaign/*.cpp traffic/*.cpp traffic/*/*.cpp)
 add_executable(plait_command ${sources})
 add_executable(plait::command ALIAS plait_command)
@@ -20,7 +22,7 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/plait)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 configure_file(hooks.specs ${PROJECT_BINARY_DIR}/lib/plait/hooks.specs COPYONLY)
 configure_file(../gdb/plait.py ${PROJECT_BINARY_DIR}/lib/plait/plait.py COPYONLY)
-list(JOIN PLAIT_GCC_HOOKS " " gcc_hooks)
+list(JOIN PLAIT_HOOKS " " gcc_hooks)
 list(JOIN PLAIT_CLANG_HOOKS " " clang_hooks)
 target_compile_definitions(plait_command PRIVATE PLAIT_VERSION="${PROJECT_VERSION}"
   PLAIT_LIBRARIES="${installed_libraries}" PLAIT_HEADERS="${installed_headers}"

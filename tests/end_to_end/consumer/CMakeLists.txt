@@ -2,6 +2,10 @@
 cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES CXX)
 
+# Flags for the whole project, which Plait's own code must not take up.
+add_compile_options(${FLAGS})
+add_link_options(${FLAGS})
+
 if(WAY STREQUAL "find_package")
   find_package(plait 0.1 REQUIRED)
 elseif(WAY STREQUAL "add_subdirectory")

@@ -152,14 +152,28 @@ void branches() {
   }
 }
 
+// Its steps spell out where it was loaded.
+void by_address() {
+  std::atomic<int> bit{0};
+  for (auto rest = reinterpret_cast<std::uintptr_t>(&turn); rest != 0; rest /= 2) {
+    if (rest % 2 == 0) {
+      bit = 0;
+    } else {
+      ++bit;
+    }
+  }
+  std::abort();
+}
+
 }  // namespace
 
 int main(int /*count*/, char** arguments) {
   const std::string_view name = arguments[1];
   const std::pair<std::string_view, void (*)()> subjects[] = {
-      {"correct", correct},     {"deadlock", deadlock},       {"overflow", overflow},
-      {"late_read", late_read}, {"late_lock", late_lock},     {"leak", leak},
-      {"undefined", undefined}, {"lost_update", lost_update}, {"branches", branches}};
+      {"correct", correct},      {"deadlock", deadlock},       {"overflow", overflow},
+      {"late_read", late_read},  {"late_lock", late_lock},     {"leak", leak},
+      {"undefined", undefined},  {"lost_update", lost_update}, {"branches", branches},
+      {"by_address", by_address}};
   for (const auto& [known, run] : subjects) {
     if (known != name) continue;
     run();

@@ -1,0 +1,21 @@
+# Keeps what the build around Plait asks of its own code, such as sanitizers, coverage or another C++ library, from
+# Plait's code in the current directory and below.
+macro(plait_ignore_outer_flags)
+  set(outer "-fsanitize[^ ]*|-(static|shared)-lib[a-z]*san|--coverage|-fprofile[^ ]*|-f(test-)?coverage[^ ]*|-stdlib=[^ ]*")
+  string(TOUPPER "${CMAKE_BUILD_TYPE};${CMAKE_CONFIGURATION_TYPES}" configurations)
+  list(TRANSFORM configurations PREPEND _)
+  foreach(tool CXX EXE_LINKER SHARED_LINKER)
+    foreach(suffix "" ${configurations})
+      string(REGEX REPLACE "${outer}" "" CMAKE_${tool}_FLAGS${suffix} "${CMAKE_${tool}_FLAGS${suffix}}")
+    endforeach()
+  endforeach()
+  foreach(property COMPILE_OPTIONS LINK_OPTIONS)
+    get_directory_property(options ${property})
+    # They may stand inside generator expressions, which have to stay whole.
+    string(REPLACE "[^ ]" "[^ ;>]" outer_option "${outer}")
+    string(REGEX REPLACE "${outer_option}" "" options "${options}")
+    set_property(DIRECTORY PROPERTY ${property} "${options}")
+  endforeach()
+  add_compile_options(-fno-sanitize=all -fno-lto -U_GLIBCXX_DEBUG)
+  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+endmacro()
