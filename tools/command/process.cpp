@@ -19,18 +19,6 @@
 namespace plait {
 namespace {
 
-std::string search_path(const std::string& name) {
-  if (name.find('/') != std::string::npos) return name;
-  const char* variable = std::getenv("PATH");
-  std::istringstream folders(variable != nullptr ? variable : "");
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    const std::filesystem::path path = std::filesystem::path(folder.empty() ? "." : folder) / name;
-    if (access(path.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(path)) return path;
-  }
-  throw Error(fmt::format("There is no program {} in PATH.{}", name,
-                          std::filesystem::exists(name) ? fmt::format(" Did you mean ./{}?", name) : ""));
-}
-
 bool has_segment(Elf* elf, unsigned type) {
   GElf_Phdr segment;
   for (int i = 0; gelf_getphdr(elf, i, &segment) != nullptr; ++i) {
@@ -60,6 +48,18 @@ std::unique_ptr<Elf, int (*)(Elf*)> read_elf(const Descriptor& file) {
 }
 
 }  // namespace
+
+std::string search_path(const std::string& name) {
+  if (name.find('/') != std::string::npos) return name;
+  const char* variable = std::getenv("PATH");
+  std::istringstream folders(variable != nullptr ? variable : "");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    const std::filesystem::path path = std::filesystem::path(folder.empty() ? "." : folder) / name;
+    if (access(path.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(path)) return path;
+  }
+  throw Error(fmt::format("There is no program {} in PATH.{}", name,
+                          std::filesystem::exists(name) ? fmt::format(" Did you mean ./{}?", name) : ""));
+}
 
 // The loader would skip the runtime for any of these, and the program would run untested.
 std::string find_testable_program(const std::string& name) {

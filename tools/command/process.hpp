@@ -8,7 +8,9 @@
 
 namespace plait {
 
-// The path that a shell would run for `name`. Throws Error unless it is a program that can take the runtime.
+// The path that a shell would run for `name`. Throws Error if there is none.
+std::string search_path(const std::string& name);
+// The same, but throws Error unless it is a program that can take the runtime.
 std::string find_testable_program(const std::string& name);
 
 // What has to stand in LD_PRELOAD before a library of Plait's, for the program at `path`.
