@@ -27,13 +27,16 @@ Keeper::Keeper() {
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) throw_system_error("socketpair");
   const Descriptor theirs(ends[0]);
   socket_ = Descriptor(ends[1]).out_of_the_way();
+  // This object is in shared memory, where the worker may change it before the keeper has begun.
+  const int ours = socket_.number();
   // The bare system call runs no fork handlers, and with no exit signal the program's wait() never sees it.
-  process_ = static_cast<pid_t>(syscall(SYS_clone, 0, nullptr, nullptr, nullptr, nullptr));
-  if (process_ < 0) throw_system_error("cannot fork");
-  if (process_ == 0) {
-    close(socket_.number());
+  const auto child = static_cast<pid_t>(syscall(SYS_clone, 0, nullptr, nullptr, nullptr, nullptr));
+  if (child < 0) throw_system_error("cannot fork");
+  if (child == 0) {
+    close(ours);
     serve(theirs.number());
   }
+  process_ = child;
 }
 
 Keeper::~Keeper() {

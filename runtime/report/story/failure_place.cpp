@@ -1,6 +1,7 @@
 #include "report/story/failure_place.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

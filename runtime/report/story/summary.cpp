@@ -1,6 +1,7 @@
 #include "report/story/summary.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "traffic/replay.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/wait.h>
 
 #include "data/findings.hpp"
