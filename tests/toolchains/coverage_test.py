@@ -1,6 +1,7 @@
 """Programs that are built for gcov or llvm-cov."""
 import re
 
+from harness import PLAIT
 from subjects import CLANG, GCC, Subjects, line_of
 
 
@@ -22,9 +23,8 @@ class Coverage(Subjects):
         self.assert_finds("deadlock", "deadlock")
         self.assertGreater(read_counts()[line_of("// second put")], 0)
 
-        # Two threads run the same lines at once here. Their counters make no race, and add no step.
+        # Two threads run the same lines at once here. Their counters make no race.
         self.assertEqual(self.explore("correct")["verdict"], "passed")
-        self.assertEqual(self.explore("lost_update", "--strategy=dfs", status=1)["failure"]["steps"], 7)
 
     def gcov(self, *command):
         [data] = self.folder.glob("*.gcda")
@@ -47,6 +47,11 @@ class Coverage(Subjects):
     def test_clang_counts_every_execution_with_atomic_counters(self):
         self.build(CLANG, "--coverage", "-fprofile-update=atomic")
         self.assert_counts(lambda: self.gcov("llvm-cov-19", "gcov"))
+
+        # They are no scheduling points, so a token still fits without them.
+        token = self.explore("lost_update", status=1)["failure"]["replay"]
+        self.build(CLANG)
+        self.assertIn("Replayed", self.call(PLAIT, "run", "--replay", token, self.program, "lost_update", status=1))
 
     def test_clang_counts_every_execution_by_source_and_its_ubsan_reports(self):
         self.build(CLANG, "-fprofile-instr-generate", "-fcoverage-mapping", "-fsanitize=undefined")
