@@ -18,6 +18,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     $<$<BOOL:${PLAIT_WARNINGS_AS_ERRORS}>:-Werror>)
+# Clang objects to the insides of libstdc++ 12's stable_sort.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-error=deprecated-declarations>)
 
 # The compiler calls Plait's functions in place of ThreadSanitizer's. Link-time optimisation would drop the calls,
 # and a tail call would take the user's line out of a report. -fsanitize=thread itself goes past the compiler's driver,

@@ -64,7 +64,7 @@ void Runner::execute(Strategy& strategy) {
   system_calls::arm();
   const Execution& execution = Execution::run(stage_, run_program);
   made_system_calls_ = system_calls::disarm();
-  if (counters::present) counters::pass_to_controller();
+  if (counters::present) stage_.outcome.work += counters::pass_to_controller();
   strategy.end(execution.scene(), stage_.outcome);
 }
 

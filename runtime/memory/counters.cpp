@@ -13,6 +13,8 @@
 namespace plait::counters {
 namespace {
 
+constexpr std::size_t kCountersPerStep = 32;
+
 using Function = void (*)();
 
 struct Survey {
@@ -136,10 +138,11 @@ void clear() {
   });
 }
 
-void pass_to_controller() {
+std::uint64_t pass_to_controller() {
   for_each_sum([](std::uint64_t& counter, std::atomic_ref<std::uint64_t> shared) {
     if (counter != 0) shared.fetch_add(std::exchange(counter, 0), std::memory_order_relaxed);
   });
+  return found->shared.size() / kCountersPerStep;
 }
 
 }  // namespace plait::counters

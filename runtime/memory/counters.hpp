@@ -25,7 +25,7 @@ bool is_served_by(std::uintptr_t function);
 
 // In a worker, before its first execution.
 void clear();
-// In a worker. Leaves them at zero.
-void pass_to_controller();
+// In a worker. Leaves them at zero, and returns what that cost, in steps.
+std::uint64_t pass_to_controller();
 
 }  // namespace plait::counters

@@ -150,8 +150,8 @@ void apply_flag(Options& options, std::string_view argument) {
 
 void require_one_of(std::string_view name, Text value, std::initializer_list<std::string_view> allowed) {
   if (std::ranges::count(allowed, view_of(value)) != 0) return;
-  throw Error(fmt::format("The option {} needs one of {}, not \"{}\".", name, fmt::join(allowed, ", "),
-                          view_of(value)));
+  throw Error(fmt::format("The option {} needs one of {}, not \"{}\".", name,
+                          fmt::join(allowed.begin(), allowed.end(), ", "), view_of(value)));
 }
 
 void require(bool holds, const char* message) {
