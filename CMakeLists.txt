@@ -13,6 +13,9 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 
+# Libraries from outside the system's directories stay within reach of an installed Plait.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)

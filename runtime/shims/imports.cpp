@@ -25,10 +25,12 @@ void reroute(const Module::Import& import, std::uintptr_t target) {
   *import.slot = target;
 }
 
-// The C++ libraries count references with atomics of their own here.
-bool counts_references(std::string_view function) {
-  constexpr std::string_view kParts[] = {"exception_ptr", "__cxa_end_catch", "__shared_weak_count",
-                                         "__assoc_sub_state"};
+// The C++ libraries use atomics of their own here: to count references, and from GCC 16 on, to wait on
+// atomics.
+bool synchronises_unseen(std::string_view function) {
+  constexpr std::string_view kParts[] = {"exception_ptr",     "__cxa_end_catch", "__shared_weak_count",
+                                         "__assoc_sub_state", "__wait_impl",     "__wait_until_impl",
+                                         "__wait_args"};
   return std::ranges::any_of(
       kParts, [&](std::string_view part) { return function.find(part) != std::string_view::npos; });
 }
@@ -47,7 +49,7 @@ void reroute_imports() {
     if (!module.has_hooks()) continue;
     for (const Module::Import& import : module.imports()) {
       std::uintptr_t target = address_of(checked_version_of(import.name));
-      if (counts_references(import.name) ||
+      if (synchronises_unseen(import.name) ||
           std::ranges::any_of(libraries, [&](Range code) { return code.contains(*import.slot); })) {
         target = next_stub;
         next_stub += processor::write_marking_stub(pointer_to(next_stub), &library_frame, *import.slot);
