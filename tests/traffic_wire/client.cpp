@@ -119,7 +119,8 @@ void every_call() {
   close(first);
   value = 1;
   assert(setsockopt(number, IPPROTO_TCP, TCP_NODELAY, &value, size) == 0);
-  assert(getsockopt(number, IPPROTO_TCP, TCP_NODELAY, &(value = 0), &size) == 0 && value == 1);
+  value = 0;
+  assert(getsockopt(number, IPPROTO_TCP, TCP_NODELAY, &value, &size) == 0 && value == 1);
   sockaddr_in name{};
   size = sizeof name;
   assert(getpeername(number, reinterpret_cast<sockaddr*>(&name), &size) == 0 &&

@@ -242,7 +242,8 @@ class DebianPrograms(Stage):
                                  cwd=self.folder, stdout=subprocess.DEVNULL)
         self.addCleanup(redis.wait)
         self.addCleanup(redis.kill)
-        while redis.poll() is None and subprocess.run(["redis-cli", "-s", path, "ping"], capture_output=True).returncode:
+        ping = "redis-cli", "-s", path, "ping"
+        while redis.poll() is None and subprocess.run(ping, capture_output=True).returncode != 0:
             time.sleep(0.01)
         programs = [("redis-cli", "-s", path, *words) for words in (["-r", 3, "incr", "a"], ["get", "a"], ["time"])]
         printed = self.assert_replay_after(lambda: (redis.terminate(), redis.wait()), programs)

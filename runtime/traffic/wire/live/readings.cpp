@@ -129,6 +129,8 @@ void set_lineage(std::uint64_t lineage) {
   own.cursors = {};
 }
 
+void begin_thread(std::uint64_t lineage) { own.lineage = lineage; }
+
 void begin_chapter() {
   if (!is_observed()) return;
   ++own.chapter;

@@ -16,6 +16,8 @@ void begin_readings(const wire::Message* welcome);
 std::uint64_t lineage();
 // This thread's readings go to, or come from, the streams of that lineage from now on.
 void set_lineage(std::uint64_t lineage);
+// The same for a new thread. It calls nothing, since a sanitizer has yet to learn of that thread.
+void begin_thread(std::uint64_t lineage);
 
 // What the program is to see, given what the source really shows.
 timespec pass_time(int source, timespec real);

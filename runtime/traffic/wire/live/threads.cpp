@@ -25,7 +25,7 @@ struct Birth {
 
 void* run_child(void* raw) {
   const Birth birth = *std::unique_ptr<Birth>(static_cast<Birth*>(raw));
-  set_lineage(birth.lineage);
+  begin_thread(birth.lineage);
   return birth.routine(birth.argument);
 }
 
