@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "support/descriptor.hpp"
+#include "support/real.hpp"
 #include "traffic/recording/json.hpp"
 #include "traffic/wire/streams.hpp"
 
@@ -31,15 +32,16 @@ struct ReadingLog {
     std::uint32_t size;
   };
 
-  // Its holder may be killed at any time.
+  // Its holder may be killed at any time. A sanitizer must not see it, since its own allocator reads clocks.
   class Lock {
    public:
     explicit Lock(ReadingLog& log) : mutex_(log.mutex) {
-      if (pthread_mutex_lock(&mutex_) == EOWNERDEAD) pthread_mutex_consistent(&mutex_);
+      if (PLAIT_REAL_AS(int(pthread_mutex_t*), pthread_mutex_lock)(&mutex_) == EOWNERDEAD)
+        pthread_mutex_consistent(&mutex_);
     }
     Lock(const Lock&) = delete;
     Lock& operator=(const Lock&) = delete;
-    ~Lock() { pthread_mutex_unlock(&mutex_); }
+    ~Lock() { PLAIT_REAL_AS(int(pthread_mutex_t*), pthread_mutex_unlock)(&mutex_); }
 
    private:
     pthread_mutex_t& mutex_;
