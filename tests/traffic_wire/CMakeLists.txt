@@ -5,6 +5,9 @@ gtest_discover_tests(conversation_test)
 
 add_executable(wire_client client.cpp)
 target_compile_options(wire_client PRIVATE -O1 -g -UNDEBUG -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
+add_executable(wire_marked marked_client.cpp)
+target_compile_options(wire_marked PRIVATE -O0)
+target_link_libraries(wire_marked PRIVATE plait::marks)
 add_executable(wire_static static_client.c)
 target_link_options(wire_static PRIVATE -static)
 

@@ -8,7 +8,7 @@ import sys
 import time
 
 from harness import PLAIT
-from stage import CLIENT, STATIC, Stage, serve
+from stage import CLIENT, MARKED, STATIC, Stage, serve
 
 
 class Sockets(Stage):
@@ -86,6 +86,11 @@ class Sockets(Stage):
     def test_the_programs_own_server_is_not_the_outside(self):
         self.assertEqual(self.assert_replays_and_explores("own_server"), "from within\n")
         self.assertEqual(self.records("connect"), [])
+
+    def test_what_a_marked_call_sends_is_left_to_its_mark(self):
+        self.assertEqual(self.assert_replays(MARKED, self.port), "before\n8\nafter\n")
+        self.assertNotIn("covered", self.recording.read_text())
+        self.assertEqual(self.explore(MARKED, self.port)["beyond"], 0)
 
     def test_children_are_recorded_even_without_an_environment(self):
         script = f'"$0" {self.port} changing_values; env -i "$0" {self.port} changing_values; exit 3'

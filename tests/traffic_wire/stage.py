@@ -9,6 +9,7 @@ import time
 from harness import BUILD, PLAIT, EndToEnd
 
 CLIENT = BUILD / "tests/traffic_wire/wire_client"
+MARKED = BUILD / "tests/traffic_wire/wire_marked"
 STATIC = BUILD / "tests/traffic_wire/wire_static"
 
 
