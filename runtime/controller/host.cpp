@@ -37,7 +37,7 @@ void survey_process(Program& program) {
     if (module.is_precompiled_library()) program.library_code.push_back(module.code);
     if (!module.has_hooks()) continue;
     program.hooked_code.push_back(module.code);
-    const std::vector<std::string> sources = unhooked_sources(module);
+    const std::vector<std::string>& sources = unhooked_sources(module);
     program.unhooked_sources.insert(program.unhooked_sources.end(), sources.begin(), sources.end());
     program.has_unseen_locks |=
         !sources.empty() && processor::has_compare_exchange(module.code.begin, module.code.size());

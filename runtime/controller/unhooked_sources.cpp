@@ -1,6 +1,7 @@
 #include "controller/unhooked_sources.hpp"
 
 #include <algorithm>
+#include <map>
 #include <string_view>
 
 #include "memory/symbol_table.hpp"
@@ -23,9 +24,7 @@ bool is_hook_constructor(std::string_view symbol) {
   return symbol.starts_with("_sub_I_00099_") || symbol == "tsan.module_ctor";
 }
 
-}  // namespace
-
-std::vector<std::string> unhooked_sources(const Module& module) {
+std::vector<std::string> read_sources(const Module& module) {
   std::vector<std::string> sources;
   bool is_listed = false;
   SymbolTable(module).for_each([&](const SymbolTable::Symbol& symbol) {
@@ -37,6 +36,16 @@ std::vector<std::string> unhooked_sources(const Module& module) {
     }
   });
   return sources;
+}
+
+}  // namespace
+
+const std::vector<std::string>& unhooked_sources(const Module& module) {
+  // Never destroyed, since a search may run while the program exits.
+  static auto& known = *new std::map<std::string, std::vector<std::string>>();
+  const auto [entry, is_new] = known.try_emplace(module.path);
+  if (is_new) entry->second = read_sources(module);
+  return entry->second;
 }
 
 }  // namespace plait

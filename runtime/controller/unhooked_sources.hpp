@@ -10,6 +10,6 @@ namespace plait {
 
 // From the symbol table of its file, so a stripped module has none. The toolchain's own files
 // and GoogleTest do not count.
-std::vector<std::string> unhooked_sources(const Module& module);
+const std::vector<std::string>& unhooked_sources(const Module& module);
 
 }  // namespace plait
