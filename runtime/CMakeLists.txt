@@ -44,6 +44,8 @@ target_include_directories(plait_runtime INTERFACE $<BUILD_INTERFACE:${PROJECT_S
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(plait_runtime INTERFACE cxx_std_17)
 target_compile_definitions(plait_runtime PRIVATE BOOST_DISABLE_ASSERTS)
+# A shim has to save all of its caller's registers, even on a path that uses none of them.
+target_compile_options(plait_runtime PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-shrink-wrap-separate>)
 target_link_libraries(plait_runtime PRIVATE plait_wire plait_marks plait_report Boost::context elf
                       -Wl,--push-state,--no-as-needed -latomic -Wl,--pop-state)
 # A private C++ library, bound inside, keeps the program's own operator new and templates out of the runtime.

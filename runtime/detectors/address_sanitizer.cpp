@@ -43,6 +43,7 @@ template <class Action>
 [[gnu::always_inline]] inline void inside_runtime(Action action) {
   Thread* thread = std::exchange(running, nullptr);
   if (thread == nullptr) return;
+  processor::note_caller();
   thread->frame = address_of(__builtin_frame_address(0));
   thread->site = address_of(__builtin_return_address(0));
   ++thread->outside_writes;

@@ -9,6 +9,7 @@
 
 #include "execution/execution.hpp"
 #include "execution/signal_mask.hpp"
+#include "memory/sanitizer.hpp"
 #include "support/processor.hpp"
 
 namespace plait {
@@ -61,7 +62,7 @@ void on_crash(int signal, siginfo_t* info, void* context) {
 
 bool is_reserved_signal(int signal) {
   return std::ranges::count(kCrashes, signal) != 0 || signal == SIGSYS || signal == tick_signal() ||
-         signal == stall_signal() || signal == report_signal();
+         signal == stall_signal() || (sanitizer::present && signal == report_signal());
 }
 
 void handle_signal(int signal, SignalHandler handler, int flags, int blocking) {

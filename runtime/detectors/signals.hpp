@@ -8,8 +8,8 @@ namespace plait {
 // The controller sends this to a worker that has shown no progress for a while.
 inline int tick_signal() { return SIGRTMAX - 1; }
 inline int stall_signal() { return SIGRTMAX - 2; }
-// A sanitizer has printed something.
-inline int report_signal() { return SIGRTMAX - 3; }
+// A sanitizer has printed something. Debuggers pass this one on without stopping.
+inline int report_signal() { return SIGVTALRM; }
 
 // The program cannot change the action for these.
 bool is_reserved_signal(int signal);

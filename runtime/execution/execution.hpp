@@ -170,7 +170,7 @@ class Execution {
     }
     self_->clock.raise_library_step(static_cast<std::uint32_t>(scene_.steps) + 1);
     outcome().opaque = true;
-    if (self_->frame + sizeof(void*) >= library_frame) library_frame = 0;
+    if (processor::caller_stack(self_->frame) >= library_frame) library_frame = 0;
   }
 
   // The event, if this execution is traced, for the caller to add to.

@@ -50,7 +50,7 @@ void judge_purity(Thread& thread) {
   const Range stack = thread.live_stack();
   if (stack.size() > kLargestHashedStack) return;
   const std::uint64_t state =
-      hash_bytes(pointer_to(stack.begin), stack.size(), mix(thread.arguments, thread.outside_writes));
+      processor::hash_caller(thread.frame, stack.end, mix(thread.arguments, thread.outside_writes));
   watch.pure = std::exchange(watch.state, state) == state && !reads_clock(thread);
 }
 

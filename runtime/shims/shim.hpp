@@ -18,6 +18,7 @@ class Entry {
   [[gnu::always_inline]] Entry(Thread& thread, void* frame, void* site, Arguments... arguments)
       : thread_(thread) {
     running = nullptr;
+    processor::note_caller();
     thread.frame = address_of(frame);
     thread.site = address_of(site);
     std::uint64_t hash = 0;

@@ -61,6 +61,19 @@ inline constexpr std::size_t kSavedRegisterBytes = 0;
 #endif
 inline constexpr std::size_t kRedZone = 0;
 
+// GCC puts a function's variables between its saved registers and its caller's stack.
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local std::uintptr_t noted_caller = 0;
+
+[[gnu::always_inline]] inline void note_caller() { noted_caller = address_of(__builtin_dwarf_cfa()); }
+
+inline std::uintptr_t caller_stack(std::uintptr_t frame) { return std::max(frame, noted_caller); }
+
+inline std::uint64_t hash_caller(std::uintptr_t frame, std::uintptr_t stack_end, std::uint64_t seed) {
+  constexpr std::size_t kRegisters = 20 * sizeof(void*);  // x19 to x30, and d8 to d15
+  const std::uint64_t registers = hash_bytes(pointer_to(frame - kSavedRegisterBytes), kRegisters, seed);
+  return hash_bytes(pointer_to(caller_stack(frame)), stack_end - caller_stack(frame), registers);
+}
+
 inline long system_call(long number, long first = 0, long second = 0) {
   register long x8 asm("x8") = number;
   register long x0 asm("x0") = first;

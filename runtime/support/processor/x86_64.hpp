@@ -56,6 +56,15 @@ inline constexpr std::size_t kSavedRegisterBytes = 40;
 // A leaf function may use this much below the stack pointer.
 inline constexpr std::size_t kRedZone = 128;
 
+// A shim calls this as it begins.
+inline void note_caller() {}
+// For the running shim, which has this frame address: the stack pointer as a marking stub would have seen it.
+inline std::uintptr_t caller_stack(std::uintptr_t frame) { return frame + sizeof(void*); }
+// A hash of its caller's registers and stack.
+inline std::uint64_t hash_caller(std::uintptr_t frame, std::uintptr_t stack_end, std::uint64_t seed) {
+  return hash_bytes(pointer_to(frame - kSavedRegisterBytes), stack_end - frame + kSavedRegisterBytes, seed);
+}
+
 // A system call that bypasses the C library and leaves errno alone.
 inline long system_call(long number, long first = 0, long second = 0) {
   long result = 0;
