@@ -5,9 +5,10 @@
 
 namespace plait {
 
-// The controller sends this to a worker that has shown no progress for a while.
-inline int tick_signal() { return SIGRTMAX - 1; }
-inline int stall_signal() { return SIGRTMAX - 2; }
+// The controller sends this to a worker that has shown no progress for a while. QEMU cannot deliver the last
+// few signals.
+inline int tick_signal() { return SIGRTMAX - 6; }
+inline int stall_signal() { return SIGRTMAX - 7; }
 // A sanitizer has printed something. Debuggers pass this one on without stopping.
 inline int report_signal() { return SIGVTALRM; }
 
