@@ -259,6 +259,14 @@ TEST_F(Marks, StatesDifferByTheAnswersThatTheyHaveUsed) {
   EXPECT_THAT(result.report, HasSubstr("more often than recorded"));
 }
 
+TEST_F(Marks, AnEntryThatOutlastsItsRecordingIsLeftOut) {
+  auto recording = std::make_unique<traffic::Recording>(path);
+  serve([] { ask("db://get", 1); });
+  serve([&] { recording.reset(), ask("db://get", 1); });
+  EXPECT_EQ(outcomes_of(over_recording({}, [] { observe("entries", traffic::Player().size()); })),
+            Outcomes{"1"});
+}
+
 TEST_F(Marks, AnotherTypeThanRecordedIsAnError) {
   record([] { ask("db://get", 1); });
   const Result result = over_recording({}, [] { traffic::call("db://get", [] { return 0.5; }, 1); });

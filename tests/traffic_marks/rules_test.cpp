@@ -73,8 +73,9 @@ TEST(Rules, WhatWasRedactedMatchesAnythingAndTheRestDoesNot) {
 }
 
 TEST(Rules, AMalformedOneNamesItsLine) {
-  for (const std::string rule : {"forget * result", "ignore *", "ignore * time", "ignore * result[1",
-                                 "ignore * result..a", "ignore * result.a result.b", "redact-bytes * (a"}) {
+  for (const std::string rule :
+       {"forget * result", "ignore *", "ignore * time", "redact * arguments.password", "ignore * result[1",
+        "ignore * result..a", "ignore * result.a result.b", "redact-bytes * (a"}) {
     EXPECT_THAT([&] { RuleSet::parse("\r\n" + rule, "rules"); },
                 testing::ThrowsMessage<Error>(HasSubstr("rules:2: ")))
         << rule;

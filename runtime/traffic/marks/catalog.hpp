@@ -1,8 +1,8 @@
 // Where each entry of a recording lies in its file, so that entries can be loaded one at a time.
 #pragma once
 
+#include <deque>
 #include <functional>
-#include <map>
 #include <vector>
 
 #include "traffic/marks/recorded.hpp"
@@ -16,7 +16,9 @@ class Catalog {
 
   [[nodiscard]] std::size_t size() const { return entries_.size(); }
   // Any thread may call these.
-  [[nodiscard]] Recorded entry(std::size_t number) const { return load(entries_[number].position); }
+  [[nodiscard]] Recorded entry(std::size_t number) const {
+    return load(reader_.at(entries_[number].position));
+  }
   [[nodiscard]] std::vector<Recorded> calls_of(std::size_t number) const {
     return calls_with(entries_[number].id);
   }
@@ -30,12 +32,12 @@ class Catalog {
     recording::Position position;
   };
 
-  [[nodiscard]] Recorded load(recording::Position position) const;
+  static Recorded load(recording::Record record);
   [[nodiscard]] std::vector<Recorded> calls_with(std::int64_t id) const;
 
   recording::Reader reader_;
-  std::vector<Place> entries_;
-  std::vector<Place> calls_;  // by id, and then as in the file
+  std::deque<Place> entries_;
+  std::deque<Place> calls_;  // by id, and then as in the file; one spans the calls on adjacent lines
 };
 
 }  // namespace plait::marks

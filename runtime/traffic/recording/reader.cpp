@@ -156,11 +156,20 @@ Record Reader::parse(std::string_view text, Position position) const {
   return record;
 }
 
-Record Reader::at(Position position) const {
+Record Reader::at(Position position) const { return std::move(all_at(position).front()); }
+
+std::vector<Record> Reader::all_at(Position position) const {
   std::string text(position.size, ' ');
   if (pread(file_.number(), text.data(), text.size(), position.offset) < 0)
     throw_system_error("cannot read " + path_);
-  return parse(text, position);
+  std::vector<Record> records;
+  for (std::size_t begin = 0; begin < text.size(); ++position.line) {
+    const std::size_t size = std::min(text.find('\n', begin), text.size()) - begin;
+    records.push_back(parse(std::string_view(text).substr(begin, size),
+                            {position.offset + begin, static_cast<std::uint32_t>(size), position.line}));
+    begin += size + 1;
+  }
+  return records;
 }
 
 std::optional<Reader::Line> Reader::next_line() {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "support/descriptor.hpp"
 #include "traffic/recording/json.hpp"
@@ -38,8 +39,9 @@ class Reader {
 
   // Headers and end records are not returned. A caller passes over the types that are not its own.
   std::optional<Record> next();
-  // Any thread may call this.
+  // Any thread may call these. The second reads all the lines that a position spans.
   [[nodiscard]] Record at(Position position) const;
+  [[nodiscard]] std::vector<Record> all_at(Position position) const;
 
   // The fields of the first header.
   [[nodiscard]] const Json& about() const { return about_; }

@@ -34,6 +34,10 @@ PathPattern parse_path(std::string_view text) {
   if (!pattern.enters("arguments") && !pattern.enters("result") && !pattern.enters("exception"))
     throw Error(
         fmt::format("the path '{0}' must begin with arguments, result, exception or **, as in **.{0}", text));
+  // A rule that can never match would leave a secret in.
+  if (text.starts_with("arguments.") &&
+      std::string_view("*0123456789").find(text[10]) == std::string_view::npos)
+    throw Error("arguments have no names: write arguments[0] for the first, or arguments[*] for any");
   return pattern;
 }
 

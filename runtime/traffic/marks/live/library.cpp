@@ -99,8 +99,8 @@ void stop_recording(void* recording) {
   const Backstage backstage;
   const std::unique_ptr<OwnRecording> own(static_cast<OwnRecording*>(recording));
   if (own->destination == nullptr) return;
-  turn(false);
   Recorder::instance().stop();
+  turn(false);
 }
 
 void join_command() {

@@ -12,10 +12,8 @@ using OpenRequest =
 template <class Derived>
 class OpenRequests {
  public:
-  void add(Derived& request) {
-    const std::lock_guard lock(mutex_);
-    list_.push_back(request);
-  }
+  void add(Derived& request) { add(request, std::lock_guard(mutex_)); }
+  void add(Derived& request, const std::lock_guard<std::mutex>& /*held*/) { list_.push_back(request); }
 
   // Returns false if drain() has had it.
   bool remove(Derived& request) {

@@ -67,8 +67,11 @@ std::shared_ptr<Destination> Recorder::start(const std::string& path, recording:
 }
 
 void Recorder::stop() {
-  const std::lock_guard lock(open_.mutex());
-  if (destination_ != nullptr) std::exchange(destination_, nullptr)->finish();
+  std::unique_lock lock(open_.mutex());
+  const std::shared_ptr<Destination> destination = std::exchange(destination_, nullptr);
+  lock.unlock();
+  open_.drain([](Transcript& transcript) { transcript.discard(); });
+  if (destination != nullptr) destination->finish();
 }
 
 void Recorder::add_rules(const recording::RuleSet& more) {
@@ -96,7 +99,9 @@ bool Recorder::is_sampled(Text uri) const {
 Transcript* Recorder::make_transcript(bool of_entry) {
   const std::lock_guard lock(open_.mutex());
   if (destination_ == nullptr || destination_->has_failed()) return nullptr;
-  return new Transcript(destination_, rules_, of_entry ? ++last_id_ : kOutside);
+  auto* transcript = new Transcript(destination_, rules_, of_entry ? ++last_id_ : kOutside);
+  if (of_entry) open_.add(*transcript, lock);
+  return transcript;
 }
 
 bool Recorder::open(api::Mark& mark) {
@@ -109,7 +114,6 @@ bool Recorder::open(api::Mark& mark) {
     if (!sampled && wants_outside_calls_.load(std::memory_order_relaxed)) wants_outside_calls_ = false;
     Transcript* transcript = sampled ? make_transcript(true) : nullptr;
     mark.kept[kTranscript] = transcript;
-    if (transcript != nullptr) open_.add(*transcript);
     standing =
         transcript != nullptr ? Standing(static_cast<Request*>(transcript)).with(Standing::kInside) : muted;
     return transcript != nullptr;

@@ -12,6 +12,7 @@ class Recorder {
 
   // Throws Error. Only one destination can be in use at a time.
   std::shared_ptr<Destination> start(const std::string& path, recording::Writer::Mode mode, double sample);
+  // The entries that are under way are left out.
   void stop();
   // They hold for the requests that begin from now on.
   void add_rules(const recording::RuleSet& more);

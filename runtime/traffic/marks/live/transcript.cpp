@@ -92,6 +92,7 @@ void Transcript::end_entry(bool threw, Text tape) {
 
 void Transcript::add_call(std::string_view uri, Draft& call) {
   const std::lock_guard lock(mutex_);
+  if (is_discarded_) return;
   add(uri, call.line());
   if (!is_closed_ && lines_.size() < kMostHeldBack) return;
   if (!is_closed_ && entry_.has_begun()) {
@@ -108,6 +109,11 @@ void Transcript::close() {
   if (std::exchange(is_closed_, true) || !entry_.has_begun()) return;
   add(uri_, entry_.line());
   write();
+}
+
+void Transcript::discard() {
+  const std::lock_guard lock(mutex_);
+  is_closed_ = is_discarded_ = true;
 }
 
 void Transcript::leave_to_parent() {

@@ -39,6 +39,8 @@ class Transcript : public Request, public OpenRequest {
   void add_call(std::string_view uri, Draft& call);
   // Writes the entry, whether or not it has ended. Later calls are written as they come.
   void close();
+  // Recording stops, so its later calls would be missing.
+  void discard();
   // In the child of a fork, whose parent writes what there is so far.
   void leave_to_parent();
 
@@ -63,6 +65,7 @@ class Transcript : public Request, public OpenRequest {
   std::string lines_;
   std::set<std::string, LongestFirst> secrets_;
   bool is_closed_;
+  bool is_discarded_ = false;
 };
 
 }  // namespace plait::marks

@@ -1,6 +1,7 @@
 #include "traffic/marks/code_changes.hpp"
 
 #include <algorithm>
+#include <array>
 #include <deque>
 
 #include "report/symbols/function_names.hpp"
@@ -51,38 +52,52 @@ bool is_same(const Body& before, const Body& after) {
   });
 }
 
-// What each source function computes in one body, with a place for each operation.
-using Operations = std::map<std::string, std::multimap<std::uint64_t, Place>>;
+struct Operation {
+  Instruction instruction;
+  Place place;
+  bool holds_its_line;
+};
 
-Operations operations_of(const Body& body) {
-  Operations operations;
+// What each source function computes in one body.
+std::map<std::string, std::vector<Operation>> operations_of(const Body& body) {
+  std::map<std::string, std::vector<Operation>> operations;
   for (const Instruction& instruction : body.code) {
-    const std::optional<Place> place = body.place_of(instruction);
-    if (!place) continue;
-    auto& own = operations[place->function];
-    if (instruction.gist != 0)
-      own.emplace(mix(instruction.gist, body.holds_its_line(instruction) ? 0 : instruction.constant), *place);
+    const std::optional<Place> place = instruction.gist != 0 ? body.place_of(instruction) : std::nullopt;
+    if (place) operations[place->function].push_back({instruction, *place, body.holds_its_line(instruction)});
   }
   return operations;
 }
 
+// Takes out of both sides the pairs of operations for which `key_of` gives the same.
+template <class KeyOf>
+void cancel(std::vector<Operation>& before, std::vector<Operation>& after, KeyOf key_of) {
+  std::map<std::uint64_t, std::array<int, 2>> counts;
+  for (const Operation& operation : before) ++counts[key_of(operation)][0];
+  for (const Operation& operation : after) ++counts[key_of(operation)][1];
+  std::erase_if(before, [&](const Operation& operation) { return counts[key_of(operation)][1]-- > 0; });
+  std::erase_if(after, [&](const Operation& operation) { return counts[key_of(operation)][0]-- > 0; });
+}
+
 void blame(const Body& before, const Body& after, std::map<std::string, Place>& changed) {
-  const Operations old_operations = operations_of(before);
-  const Operations new_operations = operations_of(after);
+  auto old_operations = operations_of(before);
   bool is_explained = false;
-  for (const auto& [function, now] : new_operations) {
+  for (auto& [function, gained] : operations_of(after)) {
+    // One that only one side has was inlined there, which is no change.
     const auto earlier = old_operations.find(function);
-    if (earlier == old_operations.end() || now.empty()) continue;
-    std::optional<Place> first;
-    for (const auto& [gist, place] : now) {
-      if (now.count(gist) > earlier->second.count(gist) && (!first || place.line < first->line))
-        first = place;
-    }
-    if (!first && now.size() == earlier->second.size()) continue;
-    changed.try_emplace(function, first ? *first : Place{function});
+    if (earlier == old_operations.end()) continue;
+    std::vector<Operation>& lost = earlier->second;
+    cancel(lost, gained,
+           [](const Operation& one) { return mix(one.instruction.gist, one.instruction.constant); });
+    cancel(lost, gained, [](const Operation& one) {
+      return mix(one.instruction.gist, one.instruction.constant - (one.holds_its_line ? one.place.line : 0));
+    });
+    if (lost.empty() && gained.empty()) continue;
+    changed.try_emplace(
+        function, gained.empty() ? Place{function} : std::ranges::min(gained, {}, &Operation::place).place);
     is_explained = true;
   }
   if (is_explained) return;
+  // It does the same things to other values, or in another order.
   const auto differing =
       std::ranges::mismatch(before.code, after.code, {}, &Instruction::form, &Instruction::form).in2;
   if (const auto place = differing != after.code.end() ? after.place_of(*differing) : std::nullopt)

@@ -32,10 +32,14 @@ std::string describe_rest(const std::vector<Group>& groups, std::size_t shown) {
 }
 
 std::vector<Group> group_failures(const Entries& entries, const Fates& fates) {
-  return group_entries(entries.size(), [&](std::uint32_t entry) {
+  std::vector<Group> groups = group_entries(entries.size(), [&](std::uint32_t entry) {
     return fates[entry].differs() ? std::optional(std::pair(entries.uri_number(entry), fates[entry].shape))
                                   : std::nullopt;
   });
+  // Those that were never reached are most often the consequence of another.
+  std::ranges::stable_partition(
+      groups, [&](const Group& group) { return fates[group.front()].state != Fate::State::not_replayed; });
+  return groups;
 }
 
 std::string describe_failures(const Entries& entries, const Fates& fates, const Group& group,

@@ -7,10 +7,9 @@ namespace {
 
 constexpr std::size_t kMostSuspects = 5;
 
-Suspect scored(const Place& place, std::size_t in_group, std::size_t in_sound, const Group& group) {
-  const auto ran = static_cast<double>(in_group);
-  return {place, in_group, in_sound,
-          in_group == 0 ? 0 : ran / std::sqrt(static_cast<double>(group.size() * (in_group + in_sound)))};
+double score_of(std::size_t in_group, std::size_t in_sound, const Group& group) {
+  if (in_group == 0) return 0;
+  return static_cast<double>(in_group) / std::sqrt(static_cast<double>(group.size() * (in_group + in_sound)));
 }
 
 void put_best_first(std::vector<Suspect>& suspects) {
@@ -58,8 +57,10 @@ std::vector<Suspect> Spectrum::telling(const Group& group) const {
   const Counts& sound = sound_beside(group);
   std::vector<Suspect> places;
   for (std::uint32_t place = 0; place < counts.of_place.size(); ++place) {
-    const Suspect suspect =
-        scored(fates_.paths().places()[place], counts.of_place[place], sound.of_place[place], group);
+    const std::size_t in_group = counts.of_place[place];
+    const std::size_t in_sound = sound.of_place[place];
+    const Suspect suspect{fates_.paths().places()[place], in_group, in_sound,
+                          score_of(in_group, in_sound, group)};
     if (suspect.score >= kLeastScore && 4 * suspect.in_sound < 3 * sound.entries) places.push_back(suspect);
   }
   put_best_first(places);
@@ -77,13 +78,20 @@ std::vector<Suspect> Spectrum::rank(const Group& group, const std::vector<Place>
   const Counts& sound = sound_beside(group);
   // An entry that never ended has left no path.
   const bool has_paths = std::ranges::any_of(counts.of_place, std::identity());
+  std::map<std::string_view, double> best;  // a function is as likely as the likeliest of its places
+  for (std::uint32_t number = 0; number < counts.of_place.size(); ++number) {
+    const Place& place = fates_.paths().places()[number];
+    best[place.function] =
+        std::max(best[place.function], score_of(counts.of_place[number], sound.of_place[number], group));
+  }
   std::vector<Suspect> suspects;
   for (const Place& function : functions) {
     const auto ran = counts.of_function.find(function.function);
     if (ran == counts.of_function.end() || !has_paths) {
       suspects.push_back({function});
     } else if (ran->second > 0) {
-      suspects.push_back(scored(function, ran->second, sound.of_function.at(function.function), group));
+      suspects.push_back(
+          {function, ran->second, sound.of_function.at(function.function), best[function.function]});
     }
   }
   put_best_first(suspects);
