@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -136,8 +137,8 @@ TEST_F(Recording, OnlyARecordingIsExtended) {
 
 TEST_F(Recording, ReadsTheSameWithCrlfAByteOrderMarkAndBlankLines) {
   std::string text = "\xef\xbb\xbf\r\n";
-  for (const char letter : kHeader + numbered(1) + numbered(2) + kEnd)
-    text += letter == '\n' ? " \r\n\r\n" : std::string(1, letter);
+  const std::string clean = kHeader + numbered(1) + numbered(2) + kEnd;
+  for (const char letter : clean) text += letter == '\n' ? " \r\n\r\n" : std::string(1, letter);
   EXPECT_THAT(read(text), ElementsAre(1, 2));
   EXPECT_EQ(notice, "");
 }
@@ -153,7 +154,7 @@ TEST_F(Recording, AMalformedOneNamesItsLine) {
       R"({"type":"n","n":1e999})",
       R"({"type":"n","n":1,"x":)" + std::string(9999, '[') + std::string(9999, ']') + "}"};
   for (const std::string& line : lines) {
-    EXPECT_THAT([&] { read(kHeader + "\n" + line + "\n" + kEnd); },
+    EXPECT_THAT([&] { read(fmt::format("{}\n{}\n{}", kHeader, line, kEnd)); },
                 ThrowsMessage<Error>(HasSubstr(path + ":3: ")));
   }
   EXPECT_THAT([&] { read(numbered(1)); }, ThrowsMessage<Error>(HasSubstr(":1: not a recording")));

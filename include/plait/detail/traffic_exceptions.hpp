@@ -20,9 +20,9 @@ inline const std::error_category* category_named(std::string_view name) {
 }
 
 template <class Exception>
-[[noreturn]] void raise(Exception exception) {
+[[noreturn]] void raise(Exception&& exception) {
 #ifdef __cpp_exceptions
-  throw exception;  // NOLINT(misc-throw-by-value-catch-by-reference)
+  throw std::forward<Exception>(exception);  // NOLINT(misc-throw-by-value-catch-by-reference)
 #else
   if constexpr (std::is_base_of_v<std::exception, Exception>) std::fprintf(stderr, "%s\n", exception.what());
   std::abort();
@@ -73,12 +73,12 @@ T make_exception(const std::string& message, std::tuple<std::string_view, Member
 
 // A constructor may have added to the message, which is already whole.
 template <class T>
-[[noreturn]] void raise_with_message(T exception, const std::string& message) {
+[[noreturn]] void raise_with_message(T&& exception, const std::string& message) {
   if constexpr (std::is_convertible_v<T*, std::runtime_error*>)
     static_cast<std::runtime_error&>(exception) = std::runtime_error(message);
   if constexpr (std::is_convertible_v<T*, std::logic_error*>)
     static_cast<std::logic_error&>(exception) = std::logic_error(message);
-  raise(std::move(exception));
+  raise(std::forward<T>(exception));
 }
 
 // What an exception holds besides its message.
@@ -86,6 +86,7 @@ template <class T>
 struct Payload {
   using Type = std::conditional_t<kKind<T> == Kind::none, void, T>;
 
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the exception is in flight.
   static const T& of(const T& exception) { return exception; }
 
   // Returns only if the value does not fit.

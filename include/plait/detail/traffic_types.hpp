@@ -182,7 +182,7 @@ inline constexpr const Types<Parts...>* kTypes = nullptr;
 template <class T, class... Outer>
 constexpr void spell_members(Speller& out) {
   std::apply(
-      [&out](std::string_view name, auto... members) {
+      [&out](std::string_view name, [[maybe_unused]] auto... members) {
         out.add(name.substr(name.rfind(':') + 1));
         if constexpr (!(std::is_same_v<T, Outer> || ...)) {
           std::string_view before = "{";

@@ -92,7 +92,8 @@ std::optional<Record> Reader::next() {
       record = salvage(*line);
       ahead_ = next_line();
       const bool ends_run = !ahead_ || is_header(ahead_->text);
-      if (!record && !(ends_run && (open_runs_ > 0 || !line->ended) && is_unfinished(line->text))) throw;
+      const bool is_cut = ends_run && (open_runs_ > 0 || !line->ended) && is_unfinished(line->text);
+      if (!record && !is_cut) throw;
       note_cut();
       if (!record) continue;
     }

@@ -13,7 +13,7 @@ void append_escaped(std::string& out, std::string_view bytes, bool widen) {
   constexpr std::string_view kDigits = "0123456789abcdef";
   while (!bytes.empty()) {
     const std::size_t plain = std::ranges::find_if_not(bytes, is_plain) - bytes.begin();
-    out.append(bytes.data(), plain);
+    out.append(bytes.substr(0, plain));
     if (plain == bytes.size()) return;
     const auto byte = static_cast<unsigned char>(bytes[plain]);
     bytes.remove_prefix(plain + 1);

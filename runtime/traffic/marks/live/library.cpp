@@ -7,6 +7,11 @@
 #include "traffic/marks/live/replayer.hpp"
 #include "traffic/wire/live/session.hpp"
 
+// ThreadSanitizer's, if the program has it.
+extern "C" [[gnu::weak, gnu::visibility("default")]] void AnnotateIgnoreWritesBegin(const char* file,
+                                                                                    int line);
+extern "C" [[gnu::weak, gnu::visibility("default")]] void AnnotateIgnoreWritesEnd(const char* file, int line);
+
 namespace plait::marks {
 namespace {
 
@@ -21,10 +26,15 @@ void turn(bool on) { std::atomic_ref(is_on).store(on); }
 // path.
 class Backstage {
  public:
-  Backstage() { trail_of_thread = nullptr; }
+  Backstage() {
+    trail_of_thread = nullptr;
+    // It sees this library's memcpy, but neither its allocator nor its atomics.
+    if (AnnotateIgnoreWritesBegin != nullptr) AnnotateIgnoreWritesBegin(__FILE__, __LINE__);
+  }
   Backstage(const Backstage&) = delete;
   Backstage& operator=(const Backstage&) = delete;
   ~Backstage() {
+    if (AnnotateIgnoreWritesEnd != nullptr) AnnotateIgnoreWritesEnd(__FILE__, __LINE__);
     if (is_replay) stand(standing);
     errno = errno_;
   }

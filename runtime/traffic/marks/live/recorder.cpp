@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <sys/random.h>
 
+#include <cmath>
+
 #include "support/error.hpp"
 #include "traffic/marks/recorded.hpp"
 #include "traffic/wire/live/session.hpp"
@@ -56,7 +58,7 @@ void Recorder::after_fork() {
 
 std::shared_ptr<Destination> Recorder::start(const std::string& path, recording::Writer::Mode mode,
                                              double sample) {
-  if (!(sample >= 0 && sample <= 1))
+  if (std::isnan(sample) || sample < 0 || sample > 1)
     throw Error(fmt::format("the share to sample must be from 0 to 1, not {}", sample));
   const std::lock_guard lock(open_.mutex());
   if (destination_ != nullptr) throw Error("another recording is under way");
