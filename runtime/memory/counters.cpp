@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -54,6 +55,19 @@ void look_at(const SymbolTable::Symbol& symbol, bool in_executable) {
   }
 }
 
+// Its counters would look like the program's own variables, which all threads race on.
+void refuse_if_counted(const Module& stripped, const SymbolTable& table) {
+  constexpr std::string_view kSign =
+      "GCOV_PREFIX_STRIP";  // a variable that the library of either compiler reads
+  const Range texts = table.section(".rodata");
+  if (texts.size() == 0 ||
+      memmem(pointer_to(texts.begin), texts.size(), kSign.data(), kSign.size()) == nullptr)
+    return;
+  libraries_seen = 0;
+  throw Error((stripped.name.empty() ? "This program" : stripped.name) +
+              " is built for coverage and stripped, so Plait cannot find its counters. Do not strip it.");
+}
+
 void join_neighbours(std::vector<Range>& ranges) {
   std::ranges::sort(ranges, {}, &Range::begin);
   std::vector<Range> joined;
@@ -93,6 +107,7 @@ void survey() {
   for (const Module& module : loaded_modules()) {
     if (module.is_toolchain()) continue;
     const SymbolTable table(module);
+    if (table.is_stripped() && module.has_hooks()) refuse_if_counted(module, table);
     const Range section = table.section("__llvm_prf_cnts");
     if (section.size() == 0 && !table.mentions("_gcov_init")) continue;
     found->sums.push_back(section);

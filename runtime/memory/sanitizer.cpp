@@ -69,6 +69,9 @@ std::optional<std::string> survey() {
     present = has("__sanitizer_set_report_fd");
     checks_addresses = present && has("__asan_get_report_pc");
   }
+  if (checks_addresses && found->code.empty())
+    return "This program is stripped, so Plait cannot tell its code from AddressSanitizer's. Do not strip "
+           "it.";
   const char* name = rival();
   if (name == nullptr) return std::nullopt;
   return fmt::format(

@@ -22,6 +22,7 @@ class SymbolTable {
 
   explicit SymbolTable(const Module& module);
 
+  [[nodiscard]] bool is_stripped() const { return names_.empty(); }
   // Whether some name contains `text`. It is much quicker than a visit.
   [[nodiscard]] bool mentions(std::string_view text) const;
   // Those that the module defines, in order: a source file's local symbols follow its own.

@@ -44,6 +44,9 @@ class Coverage(Subjects):
         self.assert_counts(lambda: self.gcov("gcov"))
         self.assert_finds("undefined", "misuse")
 
+        self.call("strip", self.program)
+        self.assertIn("Do not strip it", self.explore("correct", status=2)["error"])
+
     def test_clang_counts_every_execution_with_atomic_counters(self):
         self.build(CLANG, "--coverage", "-fprofile-update=atomic")
         self.assert_counts(lambda: self.gcov("llvm-cov-19", "gcov"))

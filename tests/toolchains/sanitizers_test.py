@@ -54,6 +54,10 @@ class GccSanitizers(Sanitizers):
 class ClangSanitizers(Sanitizers):
     compiler = CLANG
 
+    def test_a_stripped_program_is_refused(self):
+        self.call("strip", self.program, "-o", "stripped")
+        self.assertIn("Do not strip it", self.call(PLAIT, "run", "./stripped", "correct", status=2))
+
 
 class Refusals(EndToEnd):
     def test_the_real_thread_sanitizer_is_an_error(self):
