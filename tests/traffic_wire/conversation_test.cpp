@@ -2,6 +2,7 @@
 #include "traffic/wire/conversation.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include "traffic/marks/findings.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

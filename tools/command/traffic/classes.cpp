@@ -1,6 +1,7 @@
 #include "traffic/classes.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "data/findings.hpp"
 #include "report/story/quantities.hpp"
