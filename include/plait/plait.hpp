@@ -34,12 +34,17 @@ struct Result {
 
 namespace detail {
 
-inline Result run(const Request& request) {
-  Result result;
+// GoogleTest's runner puts itself here.
+inline void (*run_in_framework)(const Request&, const Receiver&) = nullptr;
+
+// A template, so that a file that never calls it does not pay for compiling its maps.
+template <class Target>
+Target run(const Request& request) {
+  Target result;
   const Receiver receiver{
       &result,
       [](void* object, const Summary& summary) {
-        Result& target = *static_cast<Result*>(object);
+        Target& target = *static_cast<Target*>(object);
         target.verdict = summary.verdict;
         target.executions = summary.executions;
         target.completed = summary.completed;
@@ -52,20 +57,17 @@ inline Result run(const Request& request) {
         target.json.assign(summary.json.data, summary.json.size);
       },
       [](void* object, Text label, Text value, std::uint64_t count) {
-        static_cast<Result*>(object)->observations[{label.data, label.size}][{value.data, value.size}] =
+        static_cast<Target*>(object)->observations[{label.data, label.size}][{value.data, value.size}] =
             count;
       }};
-  explore(request, receiver);
+  (run_in_framework != nullptr ? run_in_framework : explore)(request, receiver);
   return result;
 }
-
-// GoogleTest's runner puts itself here.
-inline Result (*run_in_framework)(const Request&) = run;
 
 // For a file that includes GoogleTest after this header: whether the current test has failed.
 template <class Body, class Test = std::conditional_t<true, ::testing::Test, Body>>
 auto test_has_failed(int /*preferred*/) -> decltype(sizeof(Test) != 0) {
-  return run_in_framework == run && Test::HasFailure();
+  return run_in_framework == nullptr && Test::HasFailure();
 }
 
 template <class Body>
@@ -120,7 +122,8 @@ inline constexpr bool kIsThread<T, std::void_t<decltype(std::declval<T&>().joina
 // now. What the body writes is undone, so use observe() to bring values out.
 template <class Body>
 [[nodiscard]] Result explore(const Options& options, Body body) {
-  return detail::run_in_framework({options, {detail::call_body<Body>, &body}, {}, {}, PLAIT_CANARY_});
+  return detail::run<std::conditional_t<true, Result, Body>>(
+      {options, {detail::call_body<Body>, &body}, {}, {}, PLAIT_CANARY_});
 }
 
 // A number below `count`, decided like the schedule. Outside an execution it is 0.

@@ -35,11 +35,11 @@ inline void use_gtest(void* /*unused*/) {
   SCOPED_TRACE("");
 }
 
-inline Result run_intercepted(const Request& request) {
+inline void run_intercepted(const Request& request, const Receiver& receiver) {
   const Interceptor interceptor;
   Request complete = request;
   if (complete.framework.function == nullptr) complete.framework.function = use_gtest;
-  return run(complete);
+  explore(complete, receiver);
 }
 
 inline const bool kInterceptsExplore = (run_in_framework = run_intercepted, true);

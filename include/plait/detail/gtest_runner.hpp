@@ -4,6 +4,8 @@
 #include <gtest/gtest.h>
 
 #include <cstdio>
+#include <cstdlib>
+#include <cstring>
 #include <memory>
 #include <plait/detail/gtest_interceptor.hpp>
 #include <string>
@@ -48,24 +50,62 @@ auto use_mocks(Expect expect, int /*preferred*/) -> decltype(void(sizeof(Mock)))
 template <class Expect>
 void use_mocks(Expect /*expect*/, long /*without gMock*/) {}
 
-inline void run_test(const Options& options, void (*body)(), void (*framework)(void*), void (*hooks_canary)(),
-                     const char* file, int line) {
+// What a test needs of a search. It is plain data, and the functions below avoid templates, because every
+// file with a test compiles them.
+struct TestResult {
+  static void keep(char*& copy, Text text) { copy = strndup(text.data, text.size); }
+
+  static void take_summary(void* object, const Summary& summary) {
+    TestResult& result = *static_cast<TestResult*>(object);
+    result.summary = summary;
+    keep(result.token, summary.token);
+    keep(result.report, summary.report);
+  }
+
+  static void take_observation(void* object, Text label, Text value, std::uint64_t count) {
+    TestResult& result = *static_cast<TestResult*>(object);
+    if (label.size != std::strlen(kSkipLabel) || std::memcmp(label.data, kSkipLabel, label.size) != 0) return;
+    if (result.skip_reason == nullptr) keep(result.skip_reason, value);
+    result.skips += count;
+  }
+
+  TestResult() = default;
+  TestResult(const TestResult&) = delete;
+  TestResult& operator=(const TestResult&) = delete;
+  ~TestResult() {
+    std::free(token);
+    std::free(report);
+    std::free(skip_reason);
+  }
+
+  Summary summary{};  // its texts are gone once the search returns
+  char* token = nullptr;
+  char* report = nullptr;
+  char* skip_reason = nullptr;
+  std::uint64_t skips = 0;
+};
+
+[[gnu::cold]] inline void run_test(const Options& options, void (*body)(), void (*framework)(void*),
+                                   void (*hooks_canary)(), const char* file, int line) {
   const ::testing::TestInfo& info = *::testing::UnitTest::GetInstance()->current_test_info();
-  const std::string test = std::string(info.test_suite_name()) + "." + info.name();
+  std::string test = info.test_suite_name();
+  test.append(".").append(info.name());
   const Call call{[](void* function) { (*static_cast<void (**)()>(function))(); }, static_cast<void*>(&body)};
-  const Result result = run_intercepted({options, call, test, {framework, nullptr}, hooks_canary});
-  ::testing::Test::RecordProperty("plait_executions", std::to_string(result.executions));
-  if (!result.token.empty()) ::testing::Test::RecordProperty("plait_replay", result.token);
-  if (!result.ok()) {
+  TestResult result;
+  run_intercepted({options, call, test, {framework, nullptr}, hooks_canary},
+                  {&result, TestResult::take_summary, TestResult::take_observation});
+  char executions[24];
+  std::snprintf(executions, sizeof executions, "%llu",
+                static_cast<unsigned long long>(result.summary.executions));
+  ::testing::Test::RecordProperty("plait_executions", executions);
+  if (result.summary.token.size != 0) ::testing::Test::RecordProperty("plait_replay", result.token);
+  if (result.summary.verdict != Verdict::passed && result.summary.verdict != Verdict::verified) {
     ADD_FAILURE_AT(file, line) << result.report;
-    return;
+  } else if (result.skips != 0 && result.skips >= result.summary.completed) {
+    GTEST_SKIP() << result.skip_reason;
+  } else {
+    std::fputs(result.report, stdout);
   }
-  if (const auto skips = result.observations.find(kSkipLabel); skips != result.observations.end()) {
-    std::uint64_t count = 0;
-    for (const auto& reason : skips->second) count += reason.second;
-    if (count >= result.completed) GTEST_SKIP() << skips->second.begin()->first;
-  }
-  std::fputs(result.report.c_str(), stdout);
 }
 
 }  // namespace plait::detail
