@@ -1,11 +1,16 @@
 #include "measure.hpp"
 
+#include <fcntl.h>
+#include <spawn.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <boost/context/fiber.hpp>
 #include <charconv>
 #include <cstdio>
+#include <stdexcept>
 #include <string_view>
 #include <utility>
 
@@ -57,6 +62,20 @@ double cpu_seconds_of(const std::function<void()>& work) {
   const double before = cpu_seconds();
   work();
   return cpu_seconds() - before;
+}
+
+void run_command(const std::vector<std::string>& words) {
+  std::vector<char*> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(),
+                         [](const std::string& word) { return const_cast<char*>(word.c_str()); });
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  pid_t child = 0;
+  int status = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (status != 0 || waitpid(child, &status, 0) != child || status != 0)
+    throw std::runtime_error(words.front() + " did not succeed");
 }
 
 double switch_seconds() {

@@ -7,6 +7,7 @@
 #include <functional>
 #include <plait/options.hpp>
 #include <string>
+#include <vector>
 
 struct Settings {
   std::uint64_t seeds = 20;  // searches for each strategy and bug
@@ -18,6 +19,9 @@ const Settings& settings();
 // The CPU time of `work`, with that of the processes that it waits for. Unlike wall time, it changes little
 // on a busy machine.
 double cpu_seconds_of(const std::function<void()>& work);
+
+// Drops its output, and throws unless it succeeds.
+void run_command(const std::vector<std::string>& words);
 
 // One Boost.Context switch. A cost in switches carries over between machines better than one in seconds.
 double switch_seconds();

@@ -1,15 +1,13 @@
-// The cost of a step for each family of primitives, beside that of a mutex.
+// The cost of a step for each family of primitives.
 #include <linux/futex.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <plait/plait.hpp>
 #include <shared_mutex>
-#include <stdexcept>
 
-#include "measure.hpp"
+#include "steps.hpp"
 #include "workloads.hpp"
 
 namespace {
@@ -18,16 +16,9 @@ constexpr int kThreads = 3;
 constexpr int kRounds = 100;
 constexpr std::chrono::microseconds kPause{10};
 
-// Calls `round` many times on each of several threads, with the thread's number.
 template <class Round>
 void repeat(Round round) {
-  std::thread threads[kThreads];
-  for (int number = 0; number < kThreads; ++number) {
-    threads[number] = std::thread([&round, number] {
-      for (int count = 0; count < kRounds; ++count) round(number);
-    });
-  }
-  for (std::thread& thread : threads) thread.join();
+  workloads::repeat(kThreads, kRounds, round);
 }
 
 void shared_mutex() {
@@ -136,32 +127,9 @@ constexpr workloads::Workload kFamilies[] = {
     {"descriptors", descriptors},
 };
 
-double steps_of(void (*body)(), std::uint64_t executions) {
-  const plait::Result result = plait::explore(timing_options(executions), body);
-  if (!result.ok()) throw std::runtime_error(result.report);
-  return static_cast<double>(result.steps);
-}
-
-// Measured apart from its own row, so that a filter may leave that row out.
-double mutex_step_seconds() {
-  static const double kSeconds = [] {
-    double steps = 0;
-    const double seconds = cpu_seconds_of([&] { steps = steps_of(workloads::counter, 30'000); });
-    return seconds / steps;
-  }();
-  return kSeconds;
-}
-
 const bool kRegistered = [] {
   for (const workloads::Workload& family : kFamilies) {
-    add_benchmark("step/" + std::string(family.name), [&family](benchmark::State& state) {
-      double steps = 0;
-      const double seconds =
-          time_executions(state, [&](std::uint64_t executions) { steps = steps_of(family.run, executions); });
-      state.counters["steps"] = steps / static_cast<double>(state.max_iterations);
-      state.counters["step_ns"] = seconds / steps * 1e9;
-      state.counters["mutex_steps"] = seconds / steps / mutex_step_seconds();
-    })->Unit(benchmark::kMicrosecond);
+    add_step_cost("step/" + std::string(family.name), family.run);
   }
   return true;
 }();

@@ -1,9 +1,4 @@
-// Executions per second, through both front doors.
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
+// Executions per second, through each front door.
 #include <plait/plait.hpp>
 #include <stdexcept>
 
@@ -20,18 +15,14 @@ void through_explore(const Workload& workload, std::uint64_t executions) {
 }
 
 void through_command(const Workload& workload, std::uint64_t executions) {
-  const std::string count = std::to_string(executions);
-  const std::string name(workload.name);
-  const char* words[] = {PLAIT_COMMAND,  "run",         "--strategy", "random", "--spurious", "0",
-                         "--executions", count.c_str(), "--",         WORKLOAD, name.c_str(), nullptr};
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  pid_t child = 0;
-  int status = posix_spawn(&child, words[0], &actions, nullptr, const_cast<char**>(words), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (status != 0 || waitpid(child, &status, 0) != child || status != 0)
-    throw std::runtime_error("plait run did not pass " + name);
+  run_command({PLAIT_COMMAND, "run", "--strategy", "random", "--spurious", "0", "--executions",
+               std::to_string(executions), "--", WORKLOAD, std::string(workload.name)});
+}
+
+void through_gtest(const Workload& workload, std::uint64_t executions) {
+  run_command({WORKLOAD_GTEST, "--gtest_filter=Workload." + std::string(workload.name),
+               "--plait_strategy=random", "--plait_spurious=0",
+               "--plait_executions=" + std::to_string(executions)});
 }
 
 void add_speed(const std::string& door, const Workload& workload,
@@ -50,6 +41,7 @@ const bool kRegistered = [] {
   for (const Workload& workload : workloads::kAll) {
     add_speed("run", workload, through_command);
     add_speed("explore", workload, through_explore);
+    add_speed("gtest", workload, through_gtest);
   }
   return true;
 }();

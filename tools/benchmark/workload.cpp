@@ -4,11 +4,12 @@
 #include "workloads.hpp"
 
 int main(int count, char** arguments) {
+  if (count == 2 && std::string_view(arguments[1]) == "nothing") return 0;
   for (const workloads::Workload& workload : workloads::kAll) {
     if (count != 2 || workload.name != arguments[1]) continue;
     workload.run();
     return 0;
   }
-  std::fputs("Name a workload: counter, handover or tiny.\n", stderr);
+  std::fputs("Name a workload: counter, handover, tiny or nothing.\n", stderr);
   return 2;
 }

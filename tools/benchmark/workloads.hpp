@@ -7,8 +7,22 @@
 #include <mutex>
 #include <string_view>
 #include <thread>
+#include <vector>
 
 namespace workloads {
+
+// Calls `round` many times on each of several threads, with the thread's number.
+template <class Round>
+void repeat(int threads, int rounds, Round round) {
+  std::vector<std::thread> all;
+  all.reserve(threads);
+  for (int number = 0; number < threads; ++number) {
+    all.emplace_back([&round, rounds, number] {
+      for (int count = 0; count < rounds; ++count) round(number);
+    });
+  }
+  for (std::thread& thread : all) thread.join();
+}
 
 // Three threads each lock, increment and unlock 100 times.
 inline void counter() {

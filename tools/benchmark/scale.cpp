@@ -1,0 +1,136 @@
+// How the cost of a step grows with the threads, the steps and the heap, and with each strategy and detector.
+#include <memory>
+#include <vector>
+
+#include "steps.hpp"
+#include "workloads.hpp"
+
+namespace {
+
+using workloads::repeat;
+
+void one_lock(int threads, int rounds) {
+  std::mutex mutex;
+  int count = 0;
+  repeat(threads, rounds, [&](int) {
+    const std::lock_guard lock(mutex);
+    ++count;
+  });
+}
+
+// Neighbours share a lock, so no thread's knowledge of the others is much like another's.
+void many_locks(int threads, int rounds) {
+  struct Account {
+    std::mutex mutex;
+    int balance = 0;
+  };
+  std::vector<Account> accounts(threads);
+  repeat(threads, rounds / 2, [&](int number) {
+    for (Account* account : {&accounts[number], &accounts[(number + 1) % threads]}) {
+      const std::lock_guard lock(account->mutex);
+      ++account->balance;
+    }
+  });
+}
+
+void one_atomic(int threads, int rounds) {
+  std::atomic<int> count{0};
+  repeat(threads, rounds, [&](int) { ++count; });
+}
+
+void sleepers(int threads, int rounds) {
+  repeat(threads, rounds,
+         [](int number) { std::this_thread::sleep_for(std::chrono::microseconds(10 + number)); });
+}
+
+void add_threads() {
+  const std::pair<std::string, void (*)(int, int)> programs[] = {
+      {"one_lock", one_lock}, {"many_locks", many_locks}, {"one_atomic", one_atomic}, {"sleepers", sleepers}};
+  for (const auto& program : programs) {
+    for (const int threads : {2, 3, 10, 100, 1000}) {
+      add_step_cost("threads/" + program.first + "/" + std::to_string(threads),
+                    [run = program.second, threads] { run(threads, 100); });
+    }
+  }
+}
+
+void add_steps() {
+  for (const int steps : {10, 1000, 100'000, 1'000'000})
+    add_step_cost("steps/" + std::to_string(steps), [steps] { one_lock(3, steps / 3 - 2); });
+}
+
+// The difference between two searches leaves out their start, which does grow with the heap.
+void add_heaps() {
+  for (const std::size_t megabytes : {1, 1024}) {
+    add_benchmark(
+        "heap/" + std::to_string(megabytes) + "MB",
+        [megabytes](benchmark::State& state) {
+          constexpr std::uint64_t kExecutions = 50'000;
+          const std::vector<char> heap(megabytes << 20, 1);
+          benchmark::DoNotOptimize(heap.data());
+          const auto seconds_of = [](std::uint64_t executions) {
+            return cpu_seconds_of([&] { steps_of(timing_options(executions), workloads::counter); });
+          };
+          while (state.KeepRunning()) {
+            const double shorter = seconds_of(kExecutions);
+            const double each = (seconds_of(3 * kExecutions) - shorter) / (2 * kExecutions);
+            state.SetIterationTime(each);
+            state.counters["start_ms"] = 1e3 * seconds_of(100);
+          }
+        })
+        ->Iterations(1)
+        ->Unit(benchmark::kMicrosecond);
+  }
+}
+
+void add_strategies() {
+  for (const char* strategy : {"auto", "random", "pct", "pos", "surw", "guided", "dfs"}) {
+    for (const int threads : {3, 1000}) {
+      add_step_cost(
+          std::string("strategy/") + strategy + "/" + std::to_string(threads),
+          [threads] { one_lock(threads, 100); },
+          [strategy](plait::Options& options) { options.strategy = strategy; });
+    }
+  }
+  // It stops once it has seen every state.
+  add_benchmark("strategy/states/3",
+                [](benchmark::State& state) {
+                  while (state.KeepRunning()) {
+                    double steps = 0;
+                    const double seconds = cpu_seconds_of([&] {
+                      steps = steps_of({.strategy = "states", .spurious = 0}, [] { one_lock(3, 20); });
+                    });
+                    state.SetIterationTime(seconds);
+                    state.counters["step_ns"] = seconds / steps * 1e9;
+                  }
+                })
+      ->Iterations(1)
+      ->Unit(benchmark::kMicrosecond);
+}
+
+void lock_atomic_and_heap() {
+  std::mutex mutex;
+  std::unique_ptr<int> latest;
+  std::atomic<int> count{0};
+  repeat(3, 50, [&](int) {
+    const int seen = count.fetch_add(1, std::memory_order_acq_rel);
+    const std::lock_guard lock(mutex);
+    latest = std::make_unique<int>(seen);
+  });
+}
+
+void add_detectors() {
+  add_step_cost("detector/default", lock_atomic_and_heap);
+  add_step_cost("detector/no_races", lock_atomic_and_heap,
+                [](plait::Options& options) { options.races = "ignore"; });
+  add_step_cost("detector/no_weak_memory", lock_atomic_and_heap,
+                [](plait::Options& options) { options.memory_model = "sc"; });
+  add_step_cost("detector/leaks", lock_atomic_and_heap,
+                [](plait::Options& options) { options.leaks = true; });
+  add_step_cost("detector/fork_reset", lock_atomic_and_heap,
+                [](plait::Options& options) { options.reset = "fork"; });
+}
+
+const bool kRegistered = (add_threads(), add_steps(), add_heaps(), add_strategies(), add_detectors(), true);
+
+}  // namespace
