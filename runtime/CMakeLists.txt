@@ -10,11 +10,14 @@ endif()
 # The runtime is optimised whatever the build around it asks for, and never instrumented.
 plait_ignore_outer_flags()
 add_compile_options(-O2 -U_FORTIFY_SOURCE -fno-plt)
+# Packing neighbouring fields into vectors slows every step down.
+add_compile_options(-fno-tree-slp-vectorize)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)")
   # The runtime changes return addresses of its own, so they must not be signed.
   add_compile_options(-mbranch-protection=none)
 else()
-  add_compile_options(-march=x86-64-v2)
+  # GCC would clear small objects with `rep stos`, which is slow to start.
+  add_compile_options(-march=x86-64-v2 $<$<CXX_COMPILER_ID:GNU>:-mstringop-strategy=libcall>)
 endif()
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)

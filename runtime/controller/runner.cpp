@@ -97,7 +97,7 @@ void Runner::put_back() {
   std::uint64_t work = kExecutionWork;
   const bool loaded_library = made_system_calls_ && libraries_ever_loaded() != libraries_;
   const bool had_new_mappings = made_system_calls_ && kernel_.restore();
-  work += snapshot_->restore(stage_.slots_used) * kPageWork;
+  work += snapshot_->restore(stage_.slots_used, made_system_calls_) * kPageWork;
   // A control block made after the program loaded a library would still know of that library.
   if (loaded_library && slots_.size() > slots_before_) {
     snapshot_->keep_only(slots_before_);

@@ -26,6 +26,8 @@ struct Suspicion {
 };
 
 struct Outcome {
+  [[nodiscard]] bool is_endless() const { return ending == Ending::cut && !beyond; }
+
   Ending ending = Ending::completed;
   FailureKind kind = FailureKind::deadlock;
   std::string message;

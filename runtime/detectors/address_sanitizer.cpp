@@ -71,7 +71,7 @@ void on_release(const void* block) {
       execution.objects().for_each([&](const Object& object) {
         if (range.contains(object.address)) execution.touch(object.address, Access::write);
       });
-    if (RaceDetector* races = execution.attachments.races) races->free(range);
+    if (RaceDetector* races = execution.attachments.races) races->free(range, range);
     if (Recorder* recorder = execution.recorder()) recorder->freed(thread, range.begin);
   });
 }

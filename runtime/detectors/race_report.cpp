@@ -3,17 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <ranges>
 
 namespace plait {
 namespace {
 
 std::string describe(const Use& use) {
-  if ((use.kind & Use::kFree) != 0) return "free";
-  const int bytes = std::popcount(use.bytes);
-  return fmt::format("{}{} of {} byte{}", (use.kind & Use::kAtomic) != 0 ? "atomic " : "",
-                     (use.kind & Use::kWrite) != 0 ? "write" : "read", bytes, bytes == 1 ? "" : "s");
+  if ((use.label.kind & Use::kFree) != 0) return "free";
+  const int bytes = use.size();
+  return fmt::format("{}{} of {} byte{}", (use.label.kind & Use::kAtomic) != 0 ? "atomic " : "",
+                     (use.label.kind & Use::kWrite) != 0 ? "write" : "read", bytes, bytes == 1 ? "" : "s");
 }
 
 // Points at the atomics that carried the news of the earlier access, but not its order.
@@ -46,7 +45,7 @@ void report_race(Execution& execution, const Race& race) {
   std::string cause;
   if (Recorder* recorder = execution.recorder()) {
     Trace& trace = recorder->trace();
-    const Thread& other = execution.thread(ThreadId{race.earlier.thread});
+    const Thread& other = execution.thread(ThreadId{race.earlier.label.thread});
     Evidence earlier =
         recorder->access_at(race.earlier.step, race.earlier.site).value_or(Evidence{"", other.number});
     earlier.label = (race.side_by_side ? "simultaneous " : "earlier ") + describe(race.earlier);

@@ -32,6 +32,9 @@ RaceDetector::RaceDetector(Execution& execution) : execution_(execution) {
       points_.push_back({modules[site.module].begin + site.offset, site.benign});
   }
   std::ranges::sort(points_, {}, [](const Point& point) { return low_half(point.pc); });
+  const Recorder* recorder = execution.recorder();
+  is_traced_ = recorder != nullptr && recorder->keeps_accesses();
+  gives_hints_ = points_.empty() && execution.stage().pauser == nullptr;
 }
 
 const RaceDetector::Point* RaceDetector::point_at(std::uint32_t site) const {
@@ -40,11 +43,18 @@ const RaceDetector::Point* RaceDetector::point_at(std::uint32_t site) const {
   return found != points_.end() && low_half(found->pc) == site ? &*found : nullptr;
 }
 
+Cell::Place RaceDetector::note(const Thread& thread, std::uintptr_t word, Cell& cell, const Use& use) {
+  return cell.note(use, thread.clock, [&](const Use& earlier) { suspect(word, earlier, use); });
+}
+
 void RaceDetector::check_range(Thread& thread, Range range, std::uint8_t kind) {
-  if (Recorder* recorder = execution_.recorder()) recorder->accessed(execution_);
+  if (is_traced_) execution_.recorder()->accessed(execution_);
   if (range.size() >= kSmallestSweep && shadow_.sweeps().size() < kMostSweeps) {
     execution_.charge(range.size() / 256);
-    sweep(range, kind);
+    shadow_.for_each_in(range, [&](std::uintptr_t word, Cell& cell) {
+      note(thread, word, cell, use_of(thread, Shadow::bytes_of(word, range), kind));
+    });
+    check_sweeps(range, kind);
     shadow_.sweeps().push_back({range, use_of(thread, 0xff, kind)});
     return;
   }
@@ -56,39 +66,48 @@ void RaceDetector::check_range(Thread& thread, Range range, std::uint8_t kind) {
 }
 
 bool RaceDetector::was_written_plainly(std::uintptr_t address) {
-  const std::span<Use> uses = shadow_[round_down(address, Shadow::kWord)].uses();
   // In one step, an atomic comes first.
   std::pair<std::uint32_t, bool> latest{0, false};
-  for (const Use& use : uses) {
-    if ((use.kind & Use::kWrite) == 0 || (use.bytes >> (address % Shadow::kWord) & 1) == 0) continue;
-    latest = std::max(latest, {use.step, (use.kind & Use::kAtomic) == 0});
-  }
+  shadow_[address].for_each([&](const Use& use) {
+    if ((use.label.kind & Use::kWrite) != 0 && (use.label.bytes >> (address % Shadow::kWord) & 1) != 0)
+      latest = std::max(latest, {use.step, (use.label.kind & Use::kAtomic) == 0});
+  });
   return latest.second;
 }
 
-// Checks a use of the whole range against the words that are in use, and against earlier sweeps.
-void RaceDetector::sweep(Range range, std::uint8_t kind) {
+// Checks a use of the whole range against earlier sweeps, and drops those that it covers.
+void RaceDetector::check_sweeps(Range range, std::uint8_t kind) {
   const Thread& thread = execution_.self();
-  shadow_.for_each_in(range, [&](std::uintptr_t word, Shadow::Cell& cell) {
-    note(thread, word, cell, use_of(thread, Shadow::bytes_of(word, range), kind));
-  });
-  const Use use = use_of(thread, 0xff, kind);
   std::erase_if(shadow_.sweeps(), [&](const Shadow::Sweep& earlier) {
     if (!earlier.range.overlaps(range)) return false;
-    const bool ordered = earlier.use.epoch <= thread.clock[ThreadId{earlier.use.thread}];
-    if (!ordered && earlier.use.conflicts_with(use))
+    const Use use = use_of(thread, 0xff, kind);
+    const bool ordered = earlier.use.is_known_to(thread.clock);
+    const bool covers = (kind & Use::kWrite) != 0 || (earlier.use.label.kind & Use::kWrite) == 0;
+    if (!ordered && earlier.use.conflicts_with(use.label))
       suspect(std::max(range.begin, earlier.range.begin), earlier.use, use);
-    return ordered && use.covers(earlier.use) && range.begin <= earlier.range.begin &&
-           earlier.range.end <= range.end;
+    return ordered && covers && range.begin <= earlier.range.begin && earlier.range.end <= range.end;
   });
 }
 
-void RaceDetector::free(Range range) {
-  if (execution_.self().ignoring == 0) sweep(range, Use::kWrite | Use::kFree);
+// The free itself need not be kept: any later access is a use after free.
+void RaceDetector::free(Range range, Range block) {
+  constexpr std::uint8_t kKind = Use::kWrite | Use::kFree;
+  const Thread& thread = execution_.self();
+  shadow_.for_each_in(block, [&](std::uintptr_t word, Cell& cell) {
+    if (thread.ignoring == 0 && word < range.end) {
+      cell.for_each([&](const Use& earlier) {
+        if (earlier.is_known_to(thread.clock)) return;
+        const Use use = use_of(thread, Shadow::bytes_of(word, range), kKind);
+        if (earlier.conflicts_with(use.label)) suspect(word, earlier, use);
+      });
+    }
+    cell.clear();
+  });
+  if (thread.ignoring == 0) check_sweeps(range, kKind);
 }
 
 void RaceDetector::forget(Range range) {
-  shadow_.for_each_in(range, [](std::uintptr_t /*word*/, Shadow::Cell& cell) { cell.clear(); });
+  shadow_.for_each_in(range, [](std::uintptr_t /*word*/, Cell& cell) { cell.clear(); });
   std::erase_if(shadow_.sweeps(),
                 [&](const Shadow::Sweep& earlier) { return earlier.range.overlaps(range); });
   std::erase_if(excused_, [&](Range excused) { return excused.overlaps(range); });
@@ -122,10 +141,11 @@ void RaceDetector::pause_if_suspect(Thread& thread, std::uintptr_t address, std:
 }
 
 void RaceDetector::suspect(std::uintptr_t word, const Use& earlier, const Use& use) {
-  const std::uintptr_t address = word + std::countr_zero(static_cast<unsigned>(earlier.bytes & use.bytes));
+  const std::uintptr_t address =
+      word + std::countr_zero(static_cast<unsigned>(earlier.label.bytes & use.label.bytes));
   if (std::ranges::any_of(excused_, [&](Range range) { return range.contains(address); })) return;
   Thread& self = execution_.self();
-  Thread& other = execution_.thread(ThreadId{earlier.thread});
+  Thread& other = execution_.thread(ThreadId{earlier.label.thread});
   const Point* points[] = {point_at(earlier.site), point_at(use.site)};
   const Program& program = execution_.stage().program;
   const std::optional<Site> sites[] = {site_of(program, earlier.site), site_of(program, use.site)};
@@ -152,7 +172,7 @@ void RaceDetector::suspect(std::uintptr_t word, const Use& earlier, const Use& u
     is_new = true;
   }
   if (is_new && outcome.suspicions.size() < kMostSuspicions)
-    outcome.suspicions.push_back({earlier.thread, earlier.step, earlier.site, address});
+    outcome.suspicions.push_back({earlier.label.thread, earlier.step, earlier.site, address});
 }
 
 }  // namespace plait

@@ -1,68 +1,17 @@
-// For each word of the program's memory, the accesses that a later one could still race with.
+// A cell for each word of the program's memory that has been used.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
-#include <span>
 
+#include "detectors/cell.hpp"
 #include "memory/address_map.hpp"
 #include "memory/layout.hpp"
 
 namespace plait {
 
-struct Use {
-  static constexpr std::uint8_t kWrite = 1;
-  static constexpr std::uint8_t kAtomic = 2;
-  static constexpr std::uint8_t kFree = 4;
-
-  std::uint32_t epoch;
-  std::uint32_t step;
-  std::uint32_t site;  // the low half of its address
-  std::uint16_t thread;
-  std::uint8_t bytes;  // of the word, a bit each
-  std::uint8_t kind;
-
-  [[nodiscard]] bool conflicts_with(const Use& other) const {
-    return (bytes & other.bytes) != 0 && ((kind | other.kind) & kWrite) != 0 &&
-           (kind & other.kind & kAtomic) == 0;
-  }
-
-  // Whatever would race with an `earlier` use that happened before this one, races with this one too.
-  [[nodiscard]] bool covers(const Use& earlier) const {
-    return ((earlier.bytes & ~bytes) | (earlier.kind & ~kind & kWrite) | (kind & ~earlier.kind & kAtomic)) ==
-           0;
-  }
-};
-
 class Shadow {
  public:
-  class Cell {
-   public:
-    Cell() {}  // NOLINT(*-member-init,modernize-use-equals-default): uses are set as they are added
-    Cell(const Cell&) = delete;
-    Cell& operator=(const Cell&) = delete;
-    ~Cell() = default;
-
-    [[nodiscard]] std::span<Use> uses() const { return {uses_, size_}; }
-    [[nodiscard]] bool is_full() const { return size_ == capacity_; }
-    void add(const Use& use) { uses_[size_++] = use; }
-    void remove(std::size_t place) { uses_[place] = uses_[--size_]; }
-    void clear() { size_ = 0; }
-
-    void grow() {
-      capacity_ *= 4;
-      Use* grown = static_cast<Use*>(scratch::allocate(capacity_ * sizeof(Use)));
-      std::ranges::copy(uses(), grown);
-      uses_ = grown;
-    }
-
-   private:
-    Use first_[2];
-    Use* uses_ = first_;
-    std::uint32_t size_ = 0;
-    std::uint32_t capacity_ = 2;
-  };
-
   static constexpr std::size_t kWord = 8;
 
   // A use of so much memory that it is kept whole, and given to words only as they come into use.
@@ -116,9 +65,9 @@ class Shadow {
     Line& line = lines_[number];
     for (Sweep sweep : sweeps_) {
       visit_words(line, sweep.range, [&](std::uintptr_t word, Cell& cell) {
-        sweep.use.bytes = bytes_of(word, sweep.range);
-        if (cell.is_full()) cell.grow();
-        cell.add(sweep.use);
+        sweep.use.label.bytes = bytes_of(word, sweep.range);
+        // Sweeps have met each other already, and an empty clock lets none take another over.
+        cell.note(sweep.use, VectorClock(), [](const Use& /*earlier*/) {});
       });
     }
     return line;

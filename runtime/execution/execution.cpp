@@ -19,6 +19,7 @@ constexpr std::uint64_t kFairFactor = 20;
 
 Execution& Execution::run(Stage& stage, Thread::Main main) {
   scratch::clear();
+  if (stage.program.hooks) Hints::forget_all();
   stage.journal.clear();
   stage.journal.beat();
   stage.outcome = {};
@@ -45,6 +46,7 @@ Execution::Execution(Stage& stage)
       timers_(scene_, stage.rules.time_skip),
       spinners_(*this),
       next_tick_(kStepsPerTick) {
+  SharedClock::draw_on(ledgers_);
   scene_.threads.reserve(8);
   for (const std::uintptr_t mutex : stage.program.quiet_mutexes) objects_[mutex].quiet = true;
 }
@@ -104,7 +106,7 @@ void Execution::pass_step_bound() {
 }
 
 bool Execution::is_idle() const {
-  return timers_.empty() ? scene_.runnable.empty() : scene_.runnable.size() == scene_.early.size();
+  return timers_.empty() ? scene_.runnable.empty() : scene_.early.includes(scene_.runnable);
 }
 
 void Execution::end_idleness() {
@@ -147,7 +149,7 @@ bool Execution::wait(Op op, Object* queue, Time deadline, Object* lock_after) {
   self.state = ThreadState::blocked;
   self.waits_in = op;
   self.lock_after = lock_after;
-  scene_.runnable.remove(self.id);
+  scene_.runnable.remove(self.member);
   if (queue != nullptr) queue->add_waiter(self);
   if (deadline != kNever) [[unlikely]] {
     self.deadline = deadline;
@@ -159,7 +161,7 @@ bool Execution::wait(Op op, Object* queue, Time deadline, Object* lock_after) {
 
   self.waits_in = Op::start;
   if (self.state != ThreadState::blocked) [[likely]] {
-    if (lock_after != nullptr) take(*lock_after);
+    if (lock_after != nullptr) take(*lock_after, self);
     return true;
   }
   const bool early = deadline > timers_.now();
@@ -170,7 +172,7 @@ bool Execution::wait(Op op, Object* queue, Time deadline, Object* lock_after) {
   return false;
 }
 
-void Execution::leave_queue(Thread& thread) {
+[[gnu::always_inline]] inline void Execution::leave_queue(Thread& thread) {
   thread.state = ThreadState::runnable;
   if (thread.queue != nullptr) thread.queue->remove_waiter(thread);
   if (thread.deadline != kNever) [[unlikely]] {
@@ -186,10 +188,10 @@ void Execution::wake(Thread& thread) {
   thread.op = lock != nullptr ? Op::lock : thread.waits_in;
   if (lock != nullptr) {
     thread.object = lock->address;
-    lock->contenders.add(thread.id);
+    lock->contenders.add(thread.member);
   }
   if (lock == nullptr || !lock->is_held()) {
-    scene_.runnable.add(thread.id);
+    scene_.runnable.add(thread.member);
     publish();
   }
   touch(index(thread.id), Access::wake);

@@ -30,7 +30,6 @@ class MarkReplay;
 struct Attachments {
   Arenas* arenas = nullptr;
   RaceDetector* races = nullptr;
-  RaceDetector* quick_races = nullptr;  // the same, unless every access has to enter the runtime
   WeakMemory* memory = nullptr;
   Process* process = nullptr;
   Descriptors* descriptors = nullptr;
@@ -44,6 +43,13 @@ class Execution {
   static Execution& run(Stage& stage, Thread::Main main);
   // For signal handlers: the execution that is under way, if any.
   static Execution* under_way() { return under_way_; }
+  // The same, for code that knows that there is one. Its address is a constant, so finding it takes no time.
+  static Execution& current() {
+    auto* execution = pointer_to<Execution>(scratch::kFirstBlock);
+    // In a register, it makes shorter code than a constant for each member.
+    asm("" : "+r"(execution));
+    return *execution;
+  }
 
   explicit Execution(Stage& stage);
 
@@ -58,6 +64,7 @@ class Execution {
   [[nodiscard]] Spinners& spinners() { return spinners_; }
   [[nodiscard]] const AddressMap<Object>& objects() const { return objects_; }
   [[nodiscard]] std::uint64_t spurious_left() const { return spurious_left_; }
+  [[nodiscard]] std::uint64_t faults() const { return faults_; }
   Attachments attachments;  // NOLINT(misc-non-private-member-variables-in-classes)
 
   Object& object(const volatile void* address, ObjectKind kind) {
@@ -76,28 +83,33 @@ class Execution {
 
   // The same, but the thread's spin watch goes on.
   [[gnu::always_inline]] void point(Op op, std::uintptr_t object) {
-    self_->op = op;
-    self_->object = object;
-    schedule();
+    Thread& self = *self_;
+    self.op = op;
+    self.object = object;
+    schedule(self);
   }
 
   // Returns holding the lock. Until nobody holds it, the thread cannot be picked.
   [[gnu::always_inline]] void reach_and_take(Object& lock) {
-    lock.contenders.add(self_->id);
-    if (lock.is_held()) scene_.runnable.remove(self_->id);
-    reach(Op::lock, lock.address);
-    take(lock);
+    Thread& self = *self_;
+    lock.contenders.add(self.member);
+    if (lock.is_held()) scene_.runnable.remove(self.member);
+    self.watched = 0;
+    self.op = Op::lock;
+    self.object = lock.address;
+    schedule(self);
+    take(lock, self);
   }
 
-  void take(Object& lock) {
-    lock.contenders.remove(self_->id);
+  [[gnu::always_inline]] void take(Object& lock, const Thread& self) {
+    lock.contenders.remove(self.member);
     scene_.runnable.remove_all(lock.contenders);
-    lock.holder = self_->id;
-    lock.holder_number = self_->number;
+    lock.holder = self.id;
+    lock.holder_number = self.number;
     touch(lock.address, Access::acquire);
   }
 
-  void give_back(Object& lock) {
+  [[gnu::always_inline]] void give_back(Object& lock) {
     lock.holder = ThreadId::none;
     scene_.runnable.add_all(lock.contenders);
     touch(lock.address, Access::release);
@@ -151,16 +163,25 @@ class Execution {
   }
   [[nodiscard]] bool is_watched() const { return watcher_ != nullptr; }
 
+  [[nodiscard]] bool has_many_threads() const { return has_many_threads_; }
+  [[nodiscard]] const Hints& hints() const { return hints_; }
+  // While the sum of the changes is positive, this thread's plain accesses are not checked.
+  void ignore_accesses(int change) {
+    self_->ignoring += change;
+    self_->hints.suspend(self_->ignoring != 0);
+    hints_ = self_->hints;
+  }
+
   // Happens-before, which is tracked only for programs with hooks.
   [[nodiscard]] bool orders() const { return orders_; }
-  void acquire(const VectorClock& released) {
+  [[gnu::always_inline]] void acquire(const VectorClock& released) {
     if (orders_) self_->clock.join(released);
   }
-  void release(VectorClock& released) {
+  [[gnu::always_inline]] void release(VectorClock& released) {
     if (!orders_) return;
     catch_up_with_libraries();
     released.join(self_->clock);
-    ++self_->clock.at(self_->id);
+    self_->begin_epoch();
   }
 
   // A library that the thread has called may have synchronised it with anything that has happened so far.
@@ -212,11 +233,11 @@ class Execution {
  private:
   friend class Spinners;
 
-  [[gnu::always_inline]] void schedule() {
-    Thread& from = *self_;
+  [[gnu::always_inline]] void schedule(Thread& from) {
     Thread& next = pick();
-    if (&next == &from) return;
+    if (scene_.current == from.id) return;
     self_ = &next;
+    hints_ = next.hints;
     from.fiber.switch_to(next.fiber);
     if (recorder_ != nullptr) [[unlikely]] {
       serve_visits(from);
@@ -267,6 +288,8 @@ class Execution {
   static inline Execution* under_way_ = nullptr;
 
   Thread* self_ = nullptr;
+  Hints hints_{ThreadId::first};   // a copy of its own
+  bool has_many_threads_ = false;  // more than VectorClock::Front can tell of
   Scene scene_;
   std::uint64_t next_attention_ = 0;  // the step at which pick() next takes its slow path
   Strategy* strategy_;
@@ -284,12 +307,12 @@ class Execution {
   Stage& stage_;
   Timers timers_;
   Spinners spinners_;
+  SharedClock::Pool ledgers_;
   Fair fair_;
   std::uint64_t next_tick_;
   std::uint32_t live_threads_ = 0;
   ThreadNumber threads_made_ = 0;
   ThreadId orphans_ = ThreadId::none;  // heads the list of slots that detached threads have left
-  scratch::Vector<ThreadId> next_spare_;
   scratch::Vector<Thread*> stalled_;
   std::uint32_t stalls_in_vain_ = 0;
   std::uint64_t stall_ends_ = 0;  // the step at which a stalled thread runs again, whatever the others do

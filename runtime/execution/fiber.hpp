@@ -17,7 +17,8 @@ class Fiber {
 
   // `body` must never return.
   template <class Body>
-  Fiber(Range stack, void* thread_pointer, Body body) : thread_pointer_(thread_pointer) {
+  [[gnu::always_inline]] Fiber(Range stack, void* thread_pointer, Body body)
+      : thread_pointer_(thread_pointer) {
     namespace context = boost::context;
     context::stack_context bounds;
     bounds.size = stack.size();

@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 #include <signal.h>
 
+#include <optional>
+
 #include "execution/execution.hpp"
 #include "support/error.hpp"
 
@@ -14,7 +16,8 @@ constexpr std::uint32_t kSlotsBeforeReuse = 256;
 
 }  // namespace
 
-Thread::Thread(Execution& owner, ThreadId thread_id, const Slot& slot, Main main)
+[[gnu::always_inline]] inline Thread::Thread(Execution& owner, ThreadId thread_id, const Slot& slot,
+                                             Main main)
     : execution(owner),
       id(thread_id),
       fiber(slot.stack, slot.thread_pointer,
@@ -29,8 +32,8 @@ Thread::Thread(Execution& owner, ThreadId thread_id, const Slot& slot, Main main
   scrubs = execution.stage().pauser != nullptr;
 }
 
-ThreadId Execution::free_slot() {
-  const auto pop = [&](ThreadId& list) { return std::exchange(list, next_spare_[index(list)]); };
+[[gnu::always_inline]] inline ThreadId Execution::free_slot() {
+  const auto pop = [&](ThreadId& list) { return std::exchange(list, thread(list).next_spare); };
   if (self_ != nullptr && self_->spare != ThreadId::none) return pop(self_->spare);
   if (orphans_ != ThreadId::none && scene_.thread_count() >= kSlotsBeforeReuse) {
     touch(0, Access::everything);
@@ -50,14 +53,16 @@ Thread& Execution::spawn(Thread::Main main, std::size_t stack_size) {
   } catch (const Error& error) {
     refuse(error.what());
   }
-  VectorClock inherited;
+  std::optional<VectorClock> inherited;
   if (index(id) == scene_.thread_count()) {
     scene_.threads.push_back(static_cast<Thread*>(scratch::allocate(sizeof(Thread))));
+    has_many_threads_ = scene_.thread_count() > VectorClock::kFirst;
     stage_.slots_used = std::max(stage_.slots_used, scene_.thread_count());
   } else {
     stage_.slots.renew(index(id));
     // Whatever was done to the old thread's stack is in the new one's past.
     inherited = thread(id).clock;
+    thread(id).clock.clear();
   }
   Thread& child = *new (&thread(id)) Thread(*this, id, *slot, main);
   child.number = threads_made_++;
@@ -67,19 +72,21 @@ Thread& Execution::spawn(Thread::Main main, std::size_t stack_size) {
     release(child.clock);
     touch(index(id), Access::wake);
   }
-  child.clock.join(inherited);
-  ++child.clock.at(id);
+  if (inherited) {
+    child.clock.join(*inherited);
+    child.epoch = child.clock[id];
+  }
+  child.begin_epoch();
   if (recorder_ != nullptr) recorder_->spawned(*this, child);
   return child;
 }
 
 void Execution::reclaim(Thread& finished) {
   if (finished.id == ThreadId::first) return;
-  next_spare_.resize(scene_.thread_count());
-  const auto push = [&](ThreadId& list, ThreadId id) { next_spare_[index(id)] = std::exchange(list, id); };
+  const auto push = [&](ThreadId& list, ThreadId id) { thread(id).next_spare = std::exchange(list, id); };
   ThreadId& list = finished.detached ? orphans_ : self_->spare;
   while (finished.spare != ThreadId::none) {
-    push(list, std::exchange(finished.spare, next_spare_[index(finished.spare)]));
+    push(list, std::exchange(finished.spare, thread(finished.spare).next_spare));
   }
   push(list, finished.id);
 }

@@ -8,6 +8,7 @@
 
 #include "data/trace.hpp"
 #include "execution/vector_clock.hpp"
+#include "memory/sanitizer.hpp"
 #include "strategies/thread_set.hpp"
 
 namespace plait {
@@ -16,7 +17,8 @@ struct Thread;
 struct History;
 
 struct Object {
-  explicit Object(std::uintptr_t at) : address(at) {}
+  explicit Object(std::uintptr_t at)
+      : address(at), may_be_freed(sanitizer::checks_addresses || layout::kArenas.contains(at)) {}
 
   [[nodiscard]] bool is_held() const { return holder != ThreadId::none; }
 
@@ -33,6 +35,7 @@ struct Object {
   std::uint32_t waiters = 0;
   ObjectKind kind = ObjectKind::memory;
   bool quiet = false;  // it belongs to the test framework, and is in neither traces nor happens-before
+  bool may_be_freed;
   ThreadSet readers;
   History* history = nullptr;  // of an atomic's stores
 };

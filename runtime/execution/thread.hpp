@@ -6,6 +6,7 @@
 
 #include "data/trace.hpp"
 #include "execution/fiber.hpp"
+#include "execution/hints.hpp"
 #include "execution/object.hpp"
 #include "execution/vector_clock.hpp"
 #include "memory/scratch.hpp"
@@ -39,6 +40,7 @@ struct Callback {
 
 struct Thread : Pending {
   using Main = void (*)(Thread&);
+  static constexpr std::uint32_t kLongRun = 1 << 16;
 
   Thread(Execution& owner, ThreadId thread_id, const Slot& slot, Main main);
 
@@ -63,6 +65,9 @@ struct Thread : Pending {
     scrubs = scrubbed;
   }
 
+  // What it does from now on is unknown to all that it has released so far.
+  void begin_epoch() { clock.set_own(id, ++epoch); }
+
   // The part of the stack that holds the program's state while the thread is inside a shim.
   [[nodiscard]] Range live_stack() const { return {frame - processor::kSavedRegisterBytes, stack.end}; }
 
@@ -72,8 +77,11 @@ struct Thread : Pending {
   bool scrubs = false;          // the runtime cleans the stack up after each call
   std::uint8_t watched = 0;     // how many reads its spin watch holds
   std::uint64_t arguments = 0;  // a hash of those of the shim that it is in
+  ThreadSet::Member member{id};
   Fiber fiber;
+  std::uint32_t epoch = 0;  // its own entry in its clock
   VectorClock clock;
+  Hints hints{id};
   Range stack;
   ThreadNumber number = 0;
 
@@ -90,8 +98,8 @@ struct Thread : Pending {
   SpinWatch* watch = nullptr;
   std::uint64_t outside_writes = 0;  // to memory other than its own stack, as far as hooks show
   Fences* fences = nullptr;
-  std::uint32_t ignoring = 0;  // while positive, its plain accesses are not checked
-  std::uint16_t accesses = 0;  // plain ones, counted round and round
+  std::uint32_t ignoring = 0;
+  std::uint32_t accesses_left = kLongRun;  // plain ones, counted round and round
   std::uint64_t step_at_wrap = ~std::uint64_t{0};
   Range paused_at;  // the memory of the plain access that it stands before
 
@@ -102,6 +110,7 @@ struct Thread : Pending {
   bool joined = false;
   Thread* joiner = nullptr;
   ThreadId spare = ThreadId::none;  // heads the list of slots that it freed by joining
+  ThreadId next_spare = ThreadId::none;
   scratch::Vector<Callback> at_exit;
   std::uint64_t lineage = 0;  // tells it from every other thread, whatever the schedule
   std::uint32_t children = 0;
@@ -111,6 +120,7 @@ struct Thread : Pending {
   std::int64_t output_before = 0;  // when this much had been printed
   std::uint64_t blocked_signals = 0;
   std::uint64_t pending_signals = 0;
+  void* request = nullptr;  // the recorded entry that its marked calls belong to
   char name[16] = {};
 };
 

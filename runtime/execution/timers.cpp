@@ -17,26 +17,24 @@ Timers::Timers(Scene& scene, std::uint64_t time_skip)
     : scene_(scene), skip_left_(static_cast<Time>(std::min<std::uint64_t>(time_skip, kEndOfTime))) {}
 
 void Timers::add(Thread& thread) {
-  waiting_.insert(std::ranges::upper_bound(waiting_, thread.deadline, {}, &Thread::deadline), &thread);
-  if (thread.deadline - now_ <= skip_left_) {
-    ++runnable_;
-    scene_.runnable.add(thread.id);
-    if (thread.deadline <= now_) {
-      ++due_;
-    } else {
-      scene_.early.add(thread.id);
-    }
+  ++waiting_;
+  place(thread);
+}
+
+void Timers::place(Thread& thread) {
+  if (thread.deadline - now_ > skip_left_) {
+    distant_.push(thread, waiting_);
+    return;
   }
+  scene_.runnable.add(thread.member);
+  if (thread.deadline <= now_) return;
+  scene_.early.add(thread.member);
+  early_.push(thread, waiting_);
 }
 
 void Timers::remove(Thread& thread) {
-  const auto first = std::ranges::lower_bound(waiting_, thread.deadline, {}, &Thread::deadline);
-  const auto place = std::find(first, waiting_.end(), &thread);
-  const auto position = static_cast<std::size_t>(place - waiting_.begin());
-  if (position < due_) --due_;
-  if (position < runnable_) --runnable_;
-  waiting_.erase(place);
-  scene_.early.remove(thread.id);
+  --waiting_;
+  scene_.early.remove(thread.member);
   thread.deadline = kNever;
 }
 
@@ -48,9 +46,9 @@ void Timers::pass(Time duration) {
 void Timers::poll() {
   const Time duration = std::max(kPollDuration, polled_ / kPatientPolls);
   polled_ = std::min(polled_ + duration, kEndOfTime);
-  const std::size_t due_before = due_;
+  const Time next = first_deadline();
   pass(duration);
-  if (due_ != due_before) calm();
+  if (next <= now_) calm();
 }
 
 void Timers::skip_to(Time time) {
@@ -61,18 +59,16 @@ void Timers::skip_to(Time time) {
 }
 
 void Timers::idle() {
-  now_ = std::max(now_, waiting_.front()->deadline);
+  if (const Time next = first_deadline(); next != kNever) now_ = next;
   calm();
   update();
 }
 
+Time Timers::first_deadline() { return std::min(early_.first_deadline(), distant_.first_deadline()); }
+
 void Timers::update() {
-  for (; runnable_ < waiting_.size() && waiting_[runnable_]->deadline - now_ <= skip_left_; ++runnable_) {
-    scene_.runnable.add(waiting_[runnable_]->id);
-    scene_.early.add(waiting_[runnable_]->id);
-  }
-  for (; due_ < runnable_ && waiting_[due_]->deadline <= now_; ++due_)
-    scene_.early.remove(waiting_[due_]->id);
+  while (Thread* thread = distant_.pop_by(now_ + std::min(skip_left_, kNever - now_))) place(*thread);
+  while (Thread* thread = early_.pop_by(now_)) scene_.early.remove(thread->member);
 }
 
 }  // namespace plait

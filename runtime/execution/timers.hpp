@@ -7,8 +7,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "execution/deadline_queue.hpp"
 #include "execution/thread.hpp"
-#include "memory/scratch.hpp"
 #include "strategies/strategy.hpp"
 
 namespace plait {
@@ -18,7 +18,7 @@ class Timers {
   Timers(Scene& scene, std::uint64_t time_skip);
 
   [[nodiscard]] Time now() const { return now_; }
-  [[nodiscard]] bool empty() const { return waiting_.empty(); }
+  [[nodiscard]] bool empty() const { return waiting_ == 0; }
   // How far the clock may still jump while threads could run.
   [[nodiscard]] Time skip_left() const { return skip_left_; }
 
@@ -38,15 +38,18 @@ class Timers {
   void idle();
 
  private:
+  // Of those that have not come yet.
+  Time first_deadline();
+  void place(Thread& thread);
   void update();
 
   Scene& scene_;
   Time now_ = 0;
   Time skip_left_;
   Time polled_ = 0;
-  scratch::Vector<Thread*> waiting_;  // by deadline
-  std::size_t due_ = 0;               // how many of them are at their deadline,
-  std::size_t runnable_ = 0;          // and how many are that or early
+  std::size_t waiting_ = 0;
+  DeadlineQueue distant_;
+  DeadlineQueue early_;
 };
 
 }  // namespace plait

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "execution/shared_clock.hpp"
 #include "memory/scratch.hpp"
 #include "strategies/thread_set.hpp"
 
@@ -11,77 +12,105 @@ namespace plait {
 
 class VectorClock {
  public:
+  static constexpr std::uint32_t kFirst = 10;
+
   VectorClock() = default;
-  VectorClock(const VectorClock& other) { join(other); }
+  VectorClock(const VectorClock& other) { *this = other; }
   VectorClock& operator=(const VectorClock& other) {
-    if (this != &other) {
-      clear();
-      join(other);
+    if (this == &other) return *this;
+    std::ranges::copy(other.first_, first_);
+    if (other.more_ != nullptr) [[unlikely]] {
+      more() = *other.more_;
+    } else if (more_ != nullptr) [[unlikely]] {
+      *more_ = More();
     }
     return *this;
   }
-  ~VectorClock() = default;
+  ~VectorClock() {
+    if (more_ != nullptr) more_->rest.clear();
+  }
 
   [[nodiscard]] std::uint32_t operator[](ThreadId id) const {
-    if (index(id) < kInline) [[likely]] {
+    if (index(id) < kFirst) [[likely]] {
       return first_[index(id)];
     }
-    return index(id) - kInline < more_size_ ? more_[index(id) - kInline] : 0;
+    return in_more(index(id) - kFirst);
   }
 
-  std::uint32_t& at(ThreadId id) {
-    if (index(id) < kInline) [[likely]] {
-      return first_[index(id)];
+  // For executions with no more than kFirst threads. A look-up takes neither a branch nor a call.
+  class Front {
+   public:
+    explicit Front(const VectorClock& clock) : clock_(clock) {}
+    std::uint32_t operator[](ThreadId id) const { return clock_.first_[index(id)]; }
+
+   private:
+    const VectorClock& clock_;
+  };
+
+  // For the thread that has this clock.
+  void set_own(ThreadId id, std::uint32_t time) {
+    if (index(id) < kFirst) [[likely]] {
+      first_[index(id)] = time;
+    } else if (index(id) < kFirst + kNext) {
+      more().next[index(id) - kFirst] = time;
+    } else {
+      more().rest.set_own(index(id) - kFirst - kNext, time);
     }
-    reserve(index(id) - kInline + 1);
-    return more_[index(id) - kInline];
   }
 
-  void join(const VectorClock& other) {
-    join(first_, other.first_, kInline + 2);
-    if (other.more_size_ != 0) [[unlikely]] {
-      join_more(other);
+  [[gnu::always_inline]] void join(const VectorClock& other) {
+    join<kFirst + 2>(first_, other.first_);
+    if (other.more_ != nullptr) [[unlikely]] {
+      join_more(*other.more_);
     }
   }
 
   // Two more times travel with a clock. A precompiled library may have ordered all steps before the first
   // ahead of its owner; and its owner has heard, through atomics too weak to order it, of a step before the
   // second.
-  [[nodiscard]] std::uint32_t library_step() const { return first_[kInline]; }
-  [[nodiscard]] std::uint32_t weak_step() const { return first_[kInline + 1]; }
-  void raise_library_step(std::uint32_t step) { first_[kInline] = std::max(library_step(), step); }
-  void raise_weak_step(std::uint32_t step) { first_[kInline + 1] = std::max(weak_step(), step); }
+  [[nodiscard]] std::uint32_t library_step() const { return first_[kFirst]; }
+  [[nodiscard]] std::uint32_t weak_step() const { return first_[kFirst + 1]; }
+  void raise_library_step(std::uint32_t step) { first_[kFirst] = std::max(library_step(), step); }
+  void raise_weak_step(std::uint32_t step) { first_[kFirst + 1] = std::max(weak_step(), step); }
 
-  void clear() {
-    std::ranges::fill(first_, 0);
-    std::fill_n(more_, more_size_, 0);
-  }
+  void clear() { *this = VectorClock(); }
 
  private:
-  static constexpr std::uint32_t kInline = 10;
+  static constexpr std::uint32_t kNext = 24;
 
-  static void join(std::uint32_t* __restrict mine, const std::uint32_t* __restrict theirs,
-                   std::uint32_t count) {
-    for (std::uint32_t i = 0; i < count; ++i) mine[i] = std::max(mine[i], theirs[i]);
+  struct More {
+    SharedClock rest;
+    std::uint32_t next[kNext] = {};
+  };
+
+  template <std::uint32_t kCount>
+  [[gnu::always_inline]] static void join(std::uint32_t* mine, const std::uint32_t* theirs) {
+    using Four [[gnu::vector_size(16), gnu::aligned(4), gnu::may_alias]] = std::uint32_t;
+#pragma GCC unroll 8
+    for (std::uint32_t i = 0; i < kCount; i += 4) {
+      Four& target = *reinterpret_cast<Four*>(mine + i);
+      const Four source = *reinterpret_cast<const Four*>(theirs + i);
+      target = target < source ? source : target;
+    }
   }
 
-  [[gnu::noinline]] void join_more(const VectorClock& other) {
-    reserve(other.more_size_);
-    join(more_, other.more_, other.more_size_);
+  More& more() {
+    if (more_ == nullptr) more_ = &scratch::make<More>();
+    return *more_;
   }
 
-  void reserve(std::uint32_t size) {
-    if (size <= more_size_) return;
-    const std::uint32_t grown = std::bit_ceil(std::max(size, kInline));
-    auto* values = scratch::make_array<std::uint32_t>(grown);
-    std::copy_n(more_, more_size_, values);
-    more_ = values;
-    more_size_ = grown;
+  [[nodiscard, gnu::noinline]] std::uint32_t in_more(std::uint32_t place) const {
+    if (more_ == nullptr) return 0;
+    return place < kNext ? more_->next[place] : more_->rest[place - kNext];
   }
 
-  std::uint32_t first_[kInline + 2] = {};
-  std::uint32_t* more_ = nullptr;
-  std::uint32_t more_size_ = 0;
+  [[gnu::noinline]] void join_more(const More& other) {
+    join<kNext>(more().next, other.next);
+    more_->rest.join(other.rest);
+  }
+
+  std::uint32_t first_[kFirst + 2] = {};
+  More* more_ = nullptr;
 };
 
 }  // namespace plait

@@ -92,7 +92,7 @@ void* hold(void* context) {
   if (is_live()) return live->hold(context);
   return context != nullptr
              ? context
-             : with_replay<void*>([](MarkReplay& replay) { return replay.contexts().current(); });
+             : with_replay<void*>([](MarkReplay& /*replay*/) { return Execution::current().self().request; });
 }
 
 void release(void* context) {
@@ -101,7 +101,8 @@ void release(void* context) {
 
 void* adopt(void* context) {
   if (is_live()) return live->adopt(context);
-  return with_replay<void*>([&](MarkReplay& replay) { return replay.contexts().exchange(context); });
+  return with_replay<void*>(
+      [&](MarkReplay& /*replay*/) { return std::exchange(Execution::current().self().request, context); });
 }
 
 void resume(void* earlier) { is_live() ? live->resume(earlier) : static_cast<void>(adopt(earlier)); }

@@ -15,8 +15,11 @@ class AddressMap {
 
   // The record is made, from the key, on first use.
   Record& operator[](std::uintptr_t key) {
-    Record* found = find(key);
-    return found != nullptr ? *found : insert(key);
+    const Slot& first = slots_[first_place(key) & mask_];
+    if (first.key == key && first.record != nullptr) [[likely]] {
+      return *first.record;
+    }
+    return find_or_insert(key);
   }
 
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -35,8 +38,10 @@ class AddressMap {
   };
   static constexpr std::size_t kFirstSize = 16;
 
+  static std::size_t first_place(std::uintptr_t key) { return (key * 0x9e3779b97f4a7c15) >> 36; }
+
   [[nodiscard]] Slot& slot_of(std::uintptr_t key) const {
-    for (std::size_t i = (key * 0x9e3779b97f4a7c15) >> 36;; ++i) {
+    for (std::size_t i = first_place(key);; ++i) {
       Slot& slot = slots_[i & mask_];
       if (slot.key == key || slot.record == nullptr) [[likely]] {
         return slot;
@@ -44,7 +49,8 @@ class AddressMap {
     }
   }
 
-  [[gnu::noinline]] Record& insert(std::uintptr_t key) {
+  [[gnu::noinline]] Record& find_or_insert(std::uintptr_t key) {
+    if (Record* found = find(key)) return *found;
     if (++size_ * 2 > mask_) {
       const Slot* old = std::exchange(slots_, scratch::make_array<Slot>((mask_ + 1) * 4));
       const std::size_t old_mask = std::exchange(mask_, (mask_ * 4) + 3);

@@ -95,17 +95,20 @@ Slots::Slots() {
 
 void Slots::build(std::uint32_t index, std::size_t stack_size) {
   const Modules modules = survey_modules();
-  const std::uintptr_t top = layout::kStacks.begin + ((index + 1) * layout::kStackSpacing);
+  // The first stack begins at the end of a page, so that a small program writes only one.
+  const std::uintptr_t top =
+      layout::kStacks.begin + round_down(layout::kStackSpacing, kPageSize) + (index * layout::kStackSpacing);
   const std::size_t size = round_up(stack_size + modules.storage + (1 << 16), system_page_size());
   if (size > kLargestStack) throw Error("a thread needs a stack larger than Plait's limit of 240 MB");
-  if (mprotect(pointer_to(top - size), size, PROT_READ | PROT_WRITE) != 0) {
+  const Range pages = whole_system_pages({top - size, top});
+  if (mprotect(pointer_to(pages.begin), pages.size(), PROT_READ | PROT_WRITE) != 0) {
     throw_system_error("cannot make a stack");
   }
   if (index < slots_.size()) {
-    slots_[index].stack.begin = top - size;
+    slots_[index].stack.begin = pages.begin;
     return;
   }
-  Slot slot{{top - size, top}, processor::thread_pointer(), pthread_self()};
+  Slot slot{{pages.begin, top}, processor::thread_pointer(), pthread_self()};
   if (index != 0) make_control_block(slot, modules.count);
   slots_.push_back(std::move(slot));
 }

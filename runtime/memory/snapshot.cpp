@@ -4,10 +4,10 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "memory/mappings.hpp"
 #include "support/error.hpp"
+#include "support/processor.hpp"
 
 namespace plait {
 namespace {
@@ -20,6 +20,9 @@ constexpr std::uint64_t kSwapped = std::uint64_t{1} << 62;
 constexpr std::size_t kEntriesPerRead = 4096;
 // A program that overruns its last block writes past the end of the arena.
 constexpr std::size_t kArenaMargin = 16 * kPageSize;
+// A fresh start costs about as much as putting back this many pages, and one for each page that there is.
+constexpr std::uint64_t kFreshStartPages = 15'000;
+constexpr std::uint64_t kFreshStartRarity = 16;
 
 bool is_written(std::uint64_t entry) {
   return (entry & kSwapped) != 0 || (entry & (kExclusive | kFile)) == kExclusive;
@@ -29,19 +32,6 @@ long count_faults() {
   rusage usage;
   getrusage(RUSAGE_THREAD, &usage);
   return usage.ru_minflt + usage.ru_majflt;
-}
-
-void put_back(const std::vector<Snapshot::Page>& pages) {
-  // The C library's routines beat the compiler's expansion for a size that it knows.
-  std::size_t size = kPageSize;
-  asm("" : "+r"(size));
-  for (const auto [address, pristine] : pages) {
-    if (pristine != nullptr) {
-      std::memcpy(address, pristine, size);
-    } else {
-      std::memset(address, 0, size);
-    }
-  }
 }
 
 }  // namespace
@@ -57,7 +47,11 @@ std::unique_ptr<Snapshot> Snapshot::take(const Slots& slots) {
 }
 
 Snapshot::Snapshot(const Slots& slots, Descriptor pagemap)
-    : slots_(slots), pagemap_(std::move(pagemap)), regions_(writable_regions()), entries_(kEntriesPerRead) {}
+    : slots_(slots), pagemap_(std::move(pagemap)), regions_(writable_regions()), entries_(kEntriesPerRead) {
+  std::uint64_t cost = kFreshStartPages;
+  for (const Range region : regions_) cost += region.size() / kPageSize;
+  next_fresh_start_ = cost * kFreshStartRarity;
+}
 
 // Sandboxes and emulators may offer the counter and the file, with nothing true in them.
 bool Snapshot::sees_writes() {
@@ -69,7 +63,9 @@ bool Snapshot::sees_writes() {
   };
   if (seen()) return false;
   const long before = count_faults();
+  processor::set_fault_mark();
   probe[0] = 1;
+  trusts_fault_mark_ = !processor::has_fault_mark();
   return count_faults() != before && seen();
 }
 
@@ -96,9 +92,9 @@ void Snapshot::scan_process() {
     for (const Range run : newly_written(region)) {
       copies_.push_back(std::make_unique_for_overwrite<std::byte[]>(run.size() + 64));
       std::byte* copy = pointer_to(round_up(address_of(copies_.back().get()), 64));
-      keeper_.fetch(run, copy);
+      keeper_->fetch(run, copy);
       for (std::size_t offset = 0; offset < run.size(); offset += kPageSize) {
-        process_pages_.push_back({pointer_to(run.begin + offset), copy + offset});
+        process_.add({pointer_to(run.begin + offset), copy + offset});
       }
     }
   }
@@ -109,40 +105,58 @@ void Snapshot::scan_slot(std::uint32_t index) {
   const Heap& arena = Slots::arena(index);
   const std::uintptr_t arena_end = std::min(arena.end() + kArenaMargin, arena.base() + layout::kArenaSize);
   const Range stack{slot.stack.begin, std::max(slot.stack.end, slot.control.end)};
-  for (const Range region : {stack, whole_pages({arena.base(), arena_end})}) {
+  for (const Range region : {whole_pages(stack), whole_pages({arena.base(), arena_end})}) {
     for (const Range run : newly_written(region)) {
       for (std::uintptr_t page = run.begin; page < run.end; page += kPageSize) {
         const bool made = slot.control.contains(page);
-        slot_pages_[index].push_back(
-            {pointer_to(page), made ? &slot.pristine[page - slot.control.begin] : nullptr});
+        in_slots_[index].add({pointer_to(page), made ? &slot.pristine[page - slot.control.begin] : nullptr});
       }
     }
   }
 }
 
 void Snapshot::find_written(std::uint32_t slots_used) {
+  processor::set_fault_mark();
   if (count_faults() == faults_) return;
-  slot_pages_.resize(slots_.size());
+  in_slots_.resize(slots_.size());
   scan_process();
   for (std::uint32_t slot = 0; slot < slots_used; ++slot) scan_slot(slot);
   // The scan has faults of its own, in the runtime's memory. It writes no page of the program's.
   faults_ = count_faults();
 }
 
-std::size_t Snapshot::restore(std::uint32_t slots_used) {
-  find_written(slots_used);
-  put_back(process_pages_);
-  std::size_t pages = process_pages_.size();
+std::size_t Snapshot::restore(std::uint32_t slots_used, bool made_system_calls) {
+  // The mark spares a system call, which would be a fifth of a small execution.
+  if (made_system_calls || faults_ < 0 || !trusts_fault_mark_ || !processor::has_fault_mark())
+    find_written(slots_used);
+  process_.undo.apply();
+  std::size_t pages = process_.pages.size();
   for (std::uint32_t slot = 0; slot < slots_used; ++slot) {
-    put_back(slot_pages_[slot]);
-    pages += slot_pages_[slot].size();
+    in_slots_[slot].undo.apply();
+    pages += in_slots_[slot].pages.size();
+  }
+  restored_ += pages;
+  if (restored_ >= next_fresh_start_) [[unlikely]] {
+    start_afresh();
   }
   return pages;
 }
 
+// Pages that only the set-up or a rare schedule wrote would otherwise be put back for ever.
+void Snapshot::start_afresh() {
+  next_fresh_start_ = restored_ * kFreshStartRarity;
+  keeper_.reset();
+  keeper_.emplace();
+  known_.clear();
+  process_ = {};
+  in_slots_.clear();
+  copies_.clear();
+  faults_ = -1;
+}
+
 void Snapshot::keep_only(std::uint32_t count) {
-  for (; slot_pages_.size() > count; slot_pages_.pop_back()) {
-    for (const Page page : slot_pages_.back()) known_.erase(address_of(page.address));
+  for (; in_slots_.size() > count; in_slots_.pop_back()) {
+    for (const Page page : in_slots_.back().pages) known_.erase(address_of(page.address));
   }
   faults_ = -1;
 }

@@ -61,7 +61,7 @@ void Arenas::release(void* block) {
   }
   const Range range{address_of(block), address_of(block) + header.capacity()};
   if (RaceDetector* races = execution_.attachments.races)
-    races->free({range.begin, range.begin + header.size});
+    races->free({range.begin, range.begin + header.size}, range);
   if (execution_.is_watched()) check_objects(range);
   if (Recorder* recorder = execution_.recorder()) [[unlikely]] {
     recorder->freed(execution_.self(), range.begin);
@@ -108,11 +108,11 @@ void Arenas::rest(void* block) {
 
 void Arenas::mark(Range range, bool freed) {
   const std::uint32_t arena = Slots::index_of_arena(range.begin);
-  if (arena >= freed_.size()) freed_.resize(std::max(arena + 1, 4U));
+  scratch::grow(freed_, std::max(arena + 1, 4U));
   const std::size_t first = range.begin % layout::kArenaSize / Heap::kGranule;
   const std::size_t end = first + (range.size() / Heap::kGranule);
-  scratch::Vector<std::uint64_t>& bits = freed_[arena];
-  if (end / 64 >= bits.size()) bits.resize((end / 64) + 4);
+  std::span<std::uint64_t>& bits = freed_[arena];
+  scratch::grow(bits, (end / 64) + 1);
   for (std::size_t granule = first; granule < end;) {
     const std::size_t count = std::min(64 - (granule % 64), end - granule);
     const std::uint64_t mask = (~std::uint64_t{0} >> (64 - count)) << (granule % 64);

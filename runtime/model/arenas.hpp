@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "detectors/address_sanitizer.hpp"
 #include "execution/execution.hpp"
@@ -28,8 +29,9 @@ class Arenas {
   void release(void* block);
 
   static bool is_freed(const Execution& execution, std::uintptr_t address) {
+    if (!layout::kArenas.contains(address)) return false;
     const Arenas* arenas = execution.attachments.arenas;
-    return layout::kArenas.contains(address) && arenas != nullptr && arenas->is_freed(address);
+    return arenas != nullptr && arenas->is_freed(address);
   }
 
   // Fails the execution if `address` lies in a freed block.
@@ -69,7 +71,7 @@ class Arenas {
   };
 
   Execution& execution_;
-  scratch::Vector<scratch::Vector<std::uint64_t>> freed_;  // for each arena, a bit per granule
+  std::span<std::span<std::uint64_t>> freed_;  // for each arena, a bit per granule
   Resting* oldest_ = nullptr;
   Resting* newest_ = nullptr;
   Resting* unused_ = nullptr;

@@ -36,7 +36,7 @@ std::uint64_t situation(Execution& execution, const Thread& thread) {
 }
 
 std::uint64_t allowances(Execution& execution) {
-  return mix(execution.spurious_left(), execution.timers().skip_left());
+  return mix(mix(execution.spurious_left(), execution.faults()), execution.timers().skip_left());
 }
 
 }  // namespace
@@ -54,8 +54,9 @@ std::uint64_t fingerprint(Execution& execution, std::uint64_t memory) {
       hash = mix(hash, address_of(thread.result));
       continue;
     }
-    hash = mix_all(mix_vector(hash, thread.at_exit), {thread.arguments, address_of(thread.argument),
-                                                      thread.random_calls, thread.blocked_signals});
+    hash = mix_all(mix_vector(hash, thread.at_exit),
+                   {thread.arguments, address_of(thread.argument), thread.random_calls,
+                    thread.blocked_signals, address_of(thread.request)});
     if (thread.op != Op::start)
       hash = hash_bytes(pointer_to(thread.live_stack().begin), thread.live_stack().size(), hash);
   }

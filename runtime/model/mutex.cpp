@@ -67,7 +67,7 @@ int Mutex::taken_unusually() {
   mark_taken();
   if (type() == PTHREAD_MUTEX_RECURSIVE) glibc::depth(handle_) = 1;
   if (object_.quiet) {
-    ++self().ignoring;
+    execution_.ignore_accesses(+1);
     return 0;
   }
   acquired();
@@ -92,7 +92,7 @@ int Mutex::make_consistent() {
 
 int Mutex::take_now() {
   attempt_succeeded();
-  execution_.take(object_);
+  execution_.take(object_, self());
   return taken();
 }
 
@@ -128,7 +128,6 @@ int Mutex::destroy() {
 }
 
 void Mutex::abandon_robust(Execution& execution) {
-  if (!Process::of(execution).has_robust_mutexes) return;
   execution.objects().for_each([&](const Object& object) {
     if (object.kind != ObjectKind::mutex || object.holder != execution.self().id) return;
     auto* handle = pointer_to<pthread_mutex_t>(object.address);

@@ -19,7 +19,7 @@ class Mutex : public Primitive {
   [[gnu::always_inline]] int lock() {
     check_alive();
     if (!is_ordinary()) [[unlikely]] {
-      if (const std::optional<int> answer = lock_again(EDEADLK)) return *answer;
+      if (const std::optional<int> answer = copy().lock_again(EDEADLK)) return *answer;
     }
     execution_.reach_and_take(object_);
     return taken();
@@ -28,7 +28,7 @@ class Mutex : public Primitive {
   [[gnu::always_inline]] int unlock() {
     check_alive();
     if (!is_ordinary() || object_.holder != self().id) [[unlikely]] {
-      if (const std::optional<int> answer = unlock_partly()) return *answer;
+      if (const std::optional<int> answer = copy().unlock_partly()) return *answer;
     }
     execution_.reach_release(Op::unlock, object_.address);
     record(Op::unlock);
@@ -42,9 +42,11 @@ class Mutex : public Primitive {
   int make_consistent();
 
   // For condition variables. The error code if the thread may not wait with this mutex.
-  [[nodiscard]] int check_held() { return is_mine() && is_ordinary() ? 0 : check_held_unusually(); }
+  [[nodiscard, gnu::always_inline]] int check_held() {
+    return is_mine() && is_ordinary() ? 0 : copy().check_held_unusually();
+  }
   // False for a recursive mutex that the thread still holds.
-  [[nodiscard]] bool release_for_wait() {
+  [[nodiscard, gnu::always_inline]] bool release_for_wait() {
     if (type() == PTHREAD_MUTEX_RECURSIVE && glibc::depth(handle_) > 1) return false;
     release();
     return true;
@@ -54,7 +56,7 @@ class Mutex : public Primitive {
   [[gnu::always_inline]] int taken() {
     check_alive();
     if (glibc::kind(handle_) != 0 || object_.quiet) [[unlikely]] {
-      return taken_unusually();
+      return copy().taken_unusually();
     }
     mark_taken();
     acquired();
@@ -67,18 +69,23 @@ class Mutex : public Primitive {
     glibc::lock_word(handle_) = 0;
     glibc::owner(handle_) = 0;
     if (object_.quiet) [[unlikely]] {
-      --self().ignoring;
+      execution_.ignore_accesses(-1);
     } else {
       releasing();
     }
     execution_.give_back(object_);
-    execution_.wake_all(object_);
+    if (object_.waiters != 0) [[unlikely]] {
+      execution_.wake_all(object_);
+    }
   }
 
   // A thread is ending: the robust mutexes that it holds go to their next owners.
   static void abandon_robust(Execution& execution);
 
  private:
+  // Rare paths work on a copy, so that the usual ones can keep this one in registers.
+  [[nodiscard]] Mutex copy() const { return *this; }
+
   // A plain mutex whose bytes agree with what the execution knows.
   [[nodiscard]] bool is_ordinary() const {
     return glibc::kind(handle_) == 0 && (glibc::lock_word(handle_) != 0) == object_.is_held();

@@ -3,10 +3,10 @@
 namespace plait {
 
 void interrupt_long_run(Execution& execution) {
-  // Thread::accesses has just wrapped around.
   constexpr std::uint64_t kWork = 20'000;
   constexpr std::uint64_t kSteps = 1000;
   Thread& thread = execution.self();
+  thread.accesses_left = Thread::kLongRun;
   execution.charge(kWork);
   execution.stage().journal.beat();
   if (std::exchange(thread.step_at_wrap, execution.scene().steps) != execution.scene().steps) return;

@@ -19,10 +19,12 @@ class Primitive {
   [[nodiscard]] Thread& self() const { return execution_.self(); }
 
   // Call before touching the program's object, and again after each scheduling point.
-  void check_alive() const { Arenas::check_object(execution_, object_.address); }
+  [[gnu::always_inline]] void check_alive() const {
+    if (object_.may_be_freed) Arenas::check_object(execution_, object_.address);
+  }
 
   // The scheduling point before an operation that changes the object.
-  void reach(Op op) const {
+  [[gnu::always_inline]] void reach(Op op) const {
     execution_.reach(op, object_.address);
     execution_.touch(object_.address, Access::write);
     check_alive();
@@ -50,8 +52,8 @@ class Primitive {
     return changed;
   }
 
-  void acquired() const { execution_.acquire(object_.released); }
-  void releasing() const {
+  [[gnu::always_inline]] void acquired() const { execution_.acquire(object_.released); }
+  [[gnu::always_inline]] void releasing() const {
     execution_.release(object_.released);
     execution_.publish();
   }

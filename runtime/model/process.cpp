@@ -36,11 +36,7 @@ pthread_mutex_t* Process::lock_of(const void* stream) {
 void run_program(Thread& thread) {
   Execution& execution = thread.execution;
   if (execution.orders() && execution.rules().races != Races::ignore) {
-    auto& races = scratch::make<RaceDetector>(execution);
-    execution.attachments.races = &races;
-    if (!races.has_points() && !thread.scrubs &&
-        (execution.recorder() == nullptr || !execution.recorder()->keeps_accesses()))
-      execution.attachments.quick_races = &races;
+    execution.attachments.races = &scratch::make<RaceDetector>(execution);
   }
   thread.argument = const_cast<Program*>(&execution.stage().program);
   thread.routine = [](void* argument) -> void* {

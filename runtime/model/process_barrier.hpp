@@ -17,7 +17,7 @@ inline void fence_all_threads(Execution& execution) {
   for (std::uint32_t id = 0; id < count; ++id) {
     Thread& thread = execution.thread(ThreadId{id});
     thread.clock.join(past);
-    ++thread.clock.at(thread.id);
+    thread.begin_epoch();
   }
 }
 

@@ -32,7 +32,7 @@ class SpinLock : public Primitive {
       return EBUSY;
     }
     attempt_succeeded();
-    execution_.take(object_);
+    execution_.take(object_, self());
     return taken();
   }
 

@@ -83,6 +83,7 @@ void Threads::create(pthread_t* handle, const pthread_attr_t* attributes, void* 
   child.lineage = mix(execution_.self().lineage, ++execution_.self().children);
   child.detached = detach_state == PTHREAD_CREATE_DETACHED;
   child.blocked_signals = execution_.self().blocked_signals;
+  child.request = execution_.self().request;
   *handle = execution_.stage().slots[index(child.id)].handle;
   if (Recorder* recorder = execution_.recorder()) recorder->involve(child);
 }
@@ -138,7 +139,9 @@ void Threads::finish() {
   Thread& self = execution_.self();
   run_callbacks(self, self.at_exit);
   destroy_keys();
-  if (execution_.attachments.process != nullptr) Mutex::abandon_robust(execution_);
+  if (const Process* process = execution_.attachments.process;
+      process != nullptr && process->has_robust_mutexes)
+    Mutex::abandon_robust(execution_);
   if (execution_.rules().refinements.before_releases) execution_.reach(Op::detach, address_of(&self));
   // After main() has called pthread_exit, the last thread to end takes the program with it.
   if (execution_.thread(ThreadId::first).state == ThreadState::finished || self.id == ThreadId::first) {
@@ -147,7 +150,7 @@ void Threads::finish() {
   }
   execution_.touch(address_of(&self), Access::write);
   execution_.record(Op::finish);
-  execution_.charge(kThreadWork + (self.accesses / 4));
+  execution_.charge(kThreadWork + ((Thread::kLongRun - self.accesses_left) / 4));
   execution_.catch_up_with_libraries();
   if (self.joiner != nullptr) execution_.wake(*self.joiner);
   if (self.detached) execution_.reclaim(self);

@@ -84,7 +84,7 @@ EventGraph::Node& WeakMemory::describe(const History* history, Order order) {
   EventGraph::Node& node = graph_.draft();
   if (std::exchange(is_described_, true)) return node;
   node.thread = self.id;
-  node.epoch = self.clock[self.id];
+  node.epoch = self.epoch;
   node.location = history;
   node.seq_cst = order == Order::seq_cst;
   node.releases = false;
@@ -121,7 +121,7 @@ void WeakMemory::read(History& history, std::size_t place, Order order) {
   if (store.epoch == 0 || store.writer == self.id) return;
   has_weak_links_ |= !store.seq_cst || order != Order::seq_cst;
   if (std::ranges::find(store.reads, self.id, &Store::Read::thread) == store.reads.end()) {
-    store.reads.push_back({self.id, self.clock[self.id]});
+    store.reads.push_back({self.id, self.epoch});
   }
   if (acquires(order) && store.releases) return;
   self.clock.raise_weak_step(store.step + 1);
@@ -138,7 +138,7 @@ Store& WeakMemory::write(History& history, std::size_t place, const void* value,
   }
   Store& store = history.insert(place + 1, value, history.stamp_after(place));
   store.writer = self.id;
-  store.epoch = self.clock[self.id];
+  store.epoch = self.epoch;
   store.step = static_cast<std::uint32_t>(execution_.scene().steps);
   store.event = graph_.size();
   store.is_update = is_update;

@@ -13,22 +13,43 @@ namespace plait {
 
 namespace {
 
-// A hook jumps here, so this function's caller is the program.
+// A hook jumps to these two, so their caller is the program.
 [[gnu::noinline]] void access_fully(void* address, std::size_t size, std::uint8_t kind) {
   PLAIT_ENTER(address);
   PLAIT_ACCESS(address, size, kind);
 }
 
+template <std::size_t kSize, std::uint8_t kKind>
+[[gnu::noinline]] void access_among_many(void* address) {
+  if (plain_access_quickly<kSize, kKind, const VectorClock&>(Execution::current(), address_of(address),
+                                                             address_of(__builtin_return_address(0))))
+    return;
+  access_fully(address, kSize, kKind);
+}
+
+template <std::size_t kSize, std::uint8_t kKind>
+[[gnu::always_inline]] inline void access(void* address, void* site) {
+  if (running == nullptr) [[unlikely]] {
+    return;
+  }
+  if constexpr (kSize <= Shadow::kWord) {
+    const Execution& execution = Execution::current();
+    if (execution.has_many_threads()) [[unlikely]] {
+      access_among_many<kSize, kKind>(address);
+      return;
+    }
+    if (plain_access_quickly<kSize, kKind, VectorClock::Front>(execution, address_of(address),
+                                                               address_of(site))) [[likely]] {
+      return;
+    }
+  }
+  access_fully(address, kSize, kKind);
+}
+
 }  // namespace
 
-#define PLAIT_ACCESS_HOOK(name, size, kind)                             \
-  PLAIT_SHIM(void, name, void* address) {                               \
-    if (running == nullptr) return;                                     \
-    if (plain_access_quickly(*running, address_of(address), size, kind, \
-                             address_of(__builtin_return_address(0))))  \
-      return;                                                           \
-    access_fully(address, size, kind);                                  \
-  }
+#define PLAIT_ACCESS_HOOK(name, size, kind) \
+  PLAIT_SHIM(void, name, void* address) { access<size, kind>(address, __builtin_return_address(0)); }
 
 #define PLAIT_ACCESS_HOOKS(size)                                                          \
   PLAIT_ACCESS_HOOK(__tsan_read##size, size, 0)                                           \

@@ -37,7 +37,7 @@ void release(std::uintptr_t address, bool as_reader = false) {
 }
 
 void ignore(int change) {
-  if (running != nullptr) running->ignoring += change;
+  if (running != nullptr) running->execution.ignore_accesses(change);
 }
 
 void tell_detector(void (RaceDetector::*call)(Range), std::uintptr_t address, std::size_t size) {

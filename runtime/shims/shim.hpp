@@ -68,10 +68,10 @@ inline int fail_with(int error) {
 
 // Enters the runtime and declares `execution`. The caller's registers are saved next to its return address,
 // so that the stack from there up is the whole state of the thread.
-#define PLAIT_ENTER(...)                                                        \
-  __builtin_unwind_init();                                                      \
-  [[maybe_unused]] ::plait::Execution& execution = ::plait::running->execution; \
-  const ::plait::Entry entry(*::plait::running, __builtin_frame_address(0),     \
+#define PLAIT_ENTER(...)                                                          \
+  __builtin_unwind_init();                                                        \
+  [[maybe_unused]] ::plait::Execution& execution = ::plait::Execution::current(); \
+  const ::plait::Entry entry(execution.self(), __builtin_frame_address(0),        \
                              __builtin_return_address(0) __VA_OPT__(, ) __VA_ARGS__)
 
 #define PLAIT_ENTER_OR_FORWARD(name, ...)                                \

@@ -78,7 +78,7 @@ std::uint32_t BoundedDfs::choose(const Scene& scene, Choice choice, std::uint32_
 }
 
 void BoundedDfs::end(const Scene& scene, const Outcome& outcome) {
-  endless_ |= outcome.ending == Ending::cut;
+  endless_ |= outcome.is_endless();
   if (depth_ < path_.size() && outcome.ending == Ending::completed) diverged_at_ = scene.steps;
 }
 

@@ -7,6 +7,8 @@ namespace {
 constexpr std::size_t kMostStates = 1 << 15;
 constexpr std::size_t kMostKeptAnswers = 1 << 21;
 constexpr int kTournament = 8;
+// A state takes a look at every thread, so with many of them only some steps have one.
+constexpr std::uint32_t kThreadsPerStride = 32;
 
 }  // namespace
 
@@ -53,7 +55,8 @@ ThreadId Guided::pick(const Scene& scene) {
     chosen = ThreadId{(*start_.answers)[answers_->size()]};
   } else if (scene.steps > last_step_) {
     return ThreadId::none;
-  } else if (scene.runnable.size() > 1 && states_.size() <= kMostStates) {
+  } else if (scene.steps % (1 + (scene.thread_count() / kThreadsPerStride)) == 0 &&
+             scene.runnable.size() > 1 && states_.size() <= kMostStates) {
     visit(scene);
   }
   if (chosen == ThreadId::none || !scene.runnable.contains(chosen)) {
@@ -72,7 +75,7 @@ std::uint32_t Guided::choose(const Scene& scene, Choice choice, std::uint32_t co
 }
 
 void Guided::end(const Scene& /*scene*/, const Outcome& outcome) {
-  endless_ |= outcome.ending == Ending::cut;
+  endless_ |= outcome.is_endless();
   if (answers_.use_count() > 1) kept_answers_ += answers_->capacity();
 }
 

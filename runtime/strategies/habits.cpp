@@ -38,8 +38,6 @@ std::uint32_t Habits::choose(const Scene& scene, Choice choice, std::uint32_t co
   return waiter_ == Waiter::oldest ? 0 : count - 1;
 }
 
-void Habits::end(const Scene& /*scene*/, const Outcome& outcome) {
-  endless_ |= outcome.ending == Ending::cut;
-}
+void Habits::end(const Scene& /*scene*/, const Outcome& outcome) { endless_ |= outcome.is_endless(); }
 
 }  // namespace plait

@@ -53,7 +53,7 @@ ThreadId Pct::pick(const Scene& scene) {
 }
 
 void Pct::end(const Scene& /*scene*/, const Outcome& outcome) {
-  endless_ |= outcome.ending == Ending::cut;
+  endless_ |= outcome.is_endless();
   // One freak execution should not spread every later one's changes thin.
   longest_ = std::max(endless_ ? longest_ : longest_ - (longest_ / 16), picks_ + 1);
 }

@@ -24,8 +24,27 @@ class ThreadSet {
   ThreadSet& operator=(const ThreadSet&) = delete;
   ~ThreadSet() = default;
 
-  void add(ThreadId id) { word_for(id) |= bit(id); }
-  void remove(ThreadId id) { word_for(id) &= ~bit(id); }
+  // An id with its bit worked out, for those that come and go at every step.
+  struct Member {
+    explicit Member(ThreadId thread) : low_bit(index(thread) < 64 ? bit(thread) : 0), id(thread) {}
+    std::uint64_t low_bit;
+    ThreadId id;
+  };
+
+  void add(ThreadId id) { add(Member(id)); }
+  void remove(ThreadId id) { remove(Member(id)); }
+  [[gnu::always_inline]] void add(const Member& member) {
+    low_ |= member.low_bit;
+    if (member.low_bit == 0) [[unlikely]] {
+      add_high(member.id);
+    }
+  }
+  [[gnu::always_inline]] void remove(const Member& member) {
+    low_ &= ~member.low_bit;
+    if (member.low_bit == 0) [[unlikely]] {
+      remove_high(member.id);
+    }
+  }
   [[nodiscard]] bool contains(ThreadId id) const { return (word(index(id) / 64) & bit(id)) != 0; }
 
   void add_all(const ThreadSet& other) {
@@ -40,6 +59,13 @@ class ThreadSet {
     if (other.high_ != nullptr && high_ != nullptr) [[unlikely]] {
       remove_high(other);
     }
+  }
+
+  [[nodiscard]] bool includes(const ThreadSet& other) const {
+    for (std::uint32_t i = 0; i < other.words(); ++i) {
+      if ((other.word(i) & ~word(i)) != 0) return false;
+    }
+    return true;
   }
 
   [[nodiscard]] bool is_small() const { return high_ == nullptr; }
@@ -65,9 +91,11 @@ class ThreadSet {
 
   // The first member whose id is at least `start`.
   [[nodiscard]] ThreadId next_from(std::uint32_t start) const {
-    std::uint64_t mask = ~std::uint64_t{0} << (start % 64);
-    for (std::uint32_t i = start / 64; i < words(); ++i, mask = ~std::uint64_t{0}) {
-      if (const std::uint64_t bits = word(i) & mask) return ThreadId{(i * 64) + std::countr_zero(bits)};
+    if (const std::uint64_t bits = word(start / 64) >> (start % 64))
+      return ThreadId{start + std::countr_zero(bits)};
+    if (is_small()) return ThreadId::none;
+    for (std::uint32_t i = std::max((start / 64) + 1, high_->begin); i < high_->end; ++i) {
+      if (high_->bits[i] != 0) return ThreadId{(i * 64) + std::countr_zero(high_->bits[i])};
     }
     return ThreadId::none;
   }
@@ -88,8 +116,10 @@ class ThreadSet {
 
  private:
   struct High {
-    std::uint32_t words = 1;
-    std::uint64_t bits[kMaxThreads / 64] = {};  // bits[0] is unused
+    // The words that may have members. Threads tend to end in the order in which they began.
+    std::uint32_t begin = 1;
+    std::uint32_t end = 1;
+    std::uint64_t bits[kMaxThreads / 64] = {};  // bits[0] stays zero
   };
 
   // For each byte: the positions of its bits, and then their count.
@@ -104,7 +134,7 @@ class ThreadSet {
   }();
 
   static std::uint64_t bit(ThreadId id) { return std::uint64_t{1} << (index(id) % 64); }
-  [[nodiscard]] std::uint32_t words() const { return is_small() ? 1 : high_->words; }
+  [[nodiscard]] std::uint32_t words() const { return is_small() ? 1 : high_->end; }
   [[nodiscard]] std::uint64_t word(std::uint32_t i) const {
     if (i == 0) [[likely]] {
       return low_;
@@ -112,14 +142,9 @@ class ThreadSet {
     return i < words() ? high_->bits[i] : 0;
   }
 
-  std::uint64_t& word_for(ThreadId id) {
-    if (index(id) < 64) [[likely]] {
-      return low_;
-    }
-    return grow((index(id) / 64) + 1).bits[index(id) / 64];
-  }
-
-  High& grow(std::uint32_t words);
+  High& grow(std::uint32_t begin, std::uint32_t end);
+  void add_high(ThreadId id);
+  void remove_high(ThreadId id);
   void add_high(const ThreadSet& other);
   void remove_high(const ThreadSet& other);
   [[nodiscard]] std::uint32_t count_all() const;

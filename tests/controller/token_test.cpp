@@ -23,8 +23,20 @@ Token random_token(std::uint64_t seed) {
   token.landmark = any();
   token.search = any();
   Rules& rules = token.schedule.rules;
-  rules = {any(),  any() | 1, any(),  any(),   1 + (random() % 1024), any(), static_cast<Races>(random() % 3),
-           flip(), flip(),    flip(), {flip()}};
+  const bool is_over_recording = flip();
+  rules = {any(),
+           any() | 1,
+           any(),
+           any(),
+           1 + (random() % 1024),
+           any(),
+           is_over_recording ? any() : 0,
+           is_over_recording ? 1 + (random() % (1U << 31)) : 0,
+           static_cast<Races>(random() % 3),
+           flip(),
+           flip(),
+           flip(),
+           {flip()}};
   while (flip()) rules.refinements.accesses.push_back({static_cast<std::uint32_t>(any()), any()});
   std::vector<Decision>& decisions = token.schedule.decisions;
   for (std::uint64_t runs = random() % 30; runs > 0; --runs) {
@@ -38,8 +50,9 @@ auto contents(const Token& token) {
   std::vector<std::uint32_t> values(token.schedule.decisions.size());
   std::ranges::transform(token.schedule.decisions, values.begin(), &Decision::value);
   return std::tuple(token.kind, token.steps, token.landmark, token.search, rules.seed, rules.max_steps,
-                    rules.spurious, rules.time_skip, rules.processors, rules.stale_reads, rules.races,
-                    rules.endless, rules.leaks, rules.canonical, rules.refinements, values);
+                    rules.spurious, rules.time_skip, rules.processors, rules.stale_reads, rules.faults,
+                    rules.recording, rules.races, rules.endless, rules.leaks, rules.canonical,
+                    rules.refinements, values);
 }
 
 TEST(Token, KeepsAllThatItIsGivenInOneShellWord) {

@@ -82,6 +82,9 @@ inline long system_call(long number, long first = 0, long second = 0) {
   return x0;
 }
 
+inline void set_fault_mark() {}
+inline bool has_fault_mark() { return false; }
+
 inline void* thread_pointer() {
   void* pointer = nullptr;
   asm volatile("mrs %0, tpidr_el0" : "=r"(pointer));

@@ -72,6 +72,15 @@ inline long system_call(long number, long first = 0, long second = 0) {
   return result;
 }
 
+// A mark that a page fault, like any other interrupt, may wipe out. Returning from one zeroes a null segment
+// selector, on processors that return in the old way; so test it before trusting it.
+inline void set_fault_mark() { asm volatile("mov %0, %%es" : : "r"(1) : "memory"); }
+inline bool has_fault_mark() {
+  unsigned selector = 0;
+  asm volatile("mov %%es, %0" : "=r"(selector) : : "memory");
+  return selector == 1;
+}
+
 inline void* thread_pointer() {
   void* pointer = nullptr;
   asm volatile("mov %%fs:0, %0" : "=r"(pointer));

@@ -74,7 +74,7 @@ MarkReplay* MarkReplay::of(Execution& execution) {
 }
 
 bool MarkReplay::is_inside_entry() {
-  const auto* request = static_cast<const Request*>(contexts_.current());
+  const auto* request = static_cast<const Request*>(execution_.self().request);
   return request != nullptr && request->inside == &execution_.self();
 }
 
@@ -85,7 +85,7 @@ MarkReplay::Request& MarkReplay::make_request(const Script& script, std::size_t 
 }
 
 MarkReplay::Request& MarkReplay::request_of_thread() {
-  if (void* request = contexts_.current()) return *static_cast<Request*>(request);
+  if (void* request = execution_.self().request) return *static_cast<Request*>(request);
   if (outside_ == nullptr) {
     outside_ = &make_request(marks_.calls_with(marks::kOutside), 0);
     outside_->identity = 1;
@@ -159,7 +159,7 @@ void MarkReplay::begin_entry(api::Mark& mark, Text arguments) {
   request.inside = &self;
   request.playing = playing;
   mark.kept[kRequest] = &request;
-  mark.kept[kEarlier] = contexts_.exchange(&request);
+  mark.kept[kEarlier] = std::exchange(execution_.self().request, &request);
 }
 
 void MarkReplay::end_entry(api::Mark& mark, bool threw, Text tape) {
@@ -182,7 +182,7 @@ void MarkReplay::end_entry(api::Mark& mark, bool threw, Text tape) {
 }
 
 void MarkReplay::close(const api::Mark& mark) {
-  if (mark.kept[kRequest] != nullptr) contexts_.exchange(mark.kept[kEarlier]);
+  if (mark.kept[kRequest] != nullptr) execution_.self().request = mark.kept[kEarlier];
 }
 
 void MarkReplay::begin_call(api::Mark& mark, Text arguments) {

@@ -6,7 +6,6 @@
 #pragma once
 
 #include "execution/execution.hpp"
-#include "traffic/marks/explored/contexts.hpp"
 #include "traffic/marks/explored/marks.hpp"
 
 namespace plait {
@@ -18,7 +17,6 @@ class MarkReplay {
 
   MarkReplay(Execution& execution, const marks::Marks& marks) : execution_(execution), marks_(marks) {}
 
-  marks::Contexts& contexts() { return contexts_; }
   // Whether the thread is inside an entry of its own, of which another is only a part.
   [[nodiscard]] bool is_inside_entry();
   void begin_entry(marks::api::Mark& mark, Text arguments);
@@ -55,7 +53,6 @@ class MarkReplay {
 
   Execution& execution_;
   const marks::Marks& marks_;
-  marks::Contexts contexts_{execution_};
   Request* outside_ = nullptr;
   Request* unplayed_ = nullptr;  // its calls are the entries, for a program that makes them by itself
 };

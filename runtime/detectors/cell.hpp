@@ -1,0 +1,127 @@
+// The uses of one word that a later access could still race with, in a variable for each way to use it.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "detectors/variable.hpp"
+#include "execution/vector_clock.hpp"
+#include "memory/scratch.hpp"
+
+namespace plait {
+
+class Cell {
+ public:
+  struct Place {
+    Variable* variable;
+    Use* use;
+    Use::Label label;
+  };
+
+  // Keeps `use`, by a thread with this clock, and calls on_race(earlier) for each use that it may race with.
+  template <class OnRace>
+  [[gnu::always_inline]] Place note(const Use& use, const VectorClock& clock, OnRace on_race) {
+    const bool is_plain_write = use.label.kind == Use::kWrite;
+    Variable& own = variable_for(use.label.bytes, is_plain_write ? 0 : use.label.kind);
+    own.reads_alone_ = own.writes_alone_ = true;
+    for (Variable* variable = first_; variable != nullptr; variable = variable->next_) {
+      if (variable != &own) inherit_write(own, *variable);
+    }
+    bool in_order = true;
+    for (Variable* variable = first_; variable != nullptr; variable = variable->next_) {
+      if ((variable->bytes_ & own.bytes_) == 0) continue;
+      meet(*variable, own, use.label, clock, [&](const Use& earlier) {
+        in_order = false;
+        on_race(earlier);
+      });
+    }
+    own.writes_alone_ &= own.size_ <= Variable::kFewUses;
+    if (is_plain_write && own.write_.label.bytes != 0) [[unlikely]] {
+      keep_aside(own);
+    }
+    Use& kept = is_plain_write ? own.write_ : own.use_of(use.label.thread);
+    kept = use;
+    if (!in_order) [[unlikely]] {
+      // More may be known by the next time, so that must not be quick.
+      kept.label.overtaken = 1;
+      own.reads_alone_ = own.writes_alone_ = false;
+    }
+    return {&own, &kept, use.label};
+  }
+
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (const Variable* variable = first_; variable != nullptr; variable = variable->next_) {
+      visit(variable->write_);
+      for (const Use& use : variable->uses()) visit(use);
+    }
+  }
+
+  void clear() {
+    for (Variable* variable = first_; variable != nullptr; variable = variable->next_) {
+      variable->write_ = {};
+      for (Use& use : variable->uses()) use.label = {};
+      variable->size_ = 0;
+      variable->reads_alone_ = variable->writes_alone_ = false;
+    }
+  }
+
+ private:
+  [[gnu::always_inline]] Variable& variable_for(std::uint8_t bytes, std::uint8_t kind) {
+    for (Variable* variable = first_; variable != nullptr; variable = variable->next_) {
+      if (variable->bytes_ == bytes && variable->kind_ == kind) return *variable;
+    }
+    first_ = &scratch::make<Variable>(bytes, kind, first_);
+    return *first_;
+  }
+
+  // One wide store often initialises several fields. Each takes its part, and is then on its own.
+  static void inherit_write(Variable& own, Variable& wider) {
+    if (own.kind_ != 0 || (own.bytes_ & ~wider.write_.label.bytes) != 0 || own.write_.label.bytes != 0)
+      return;
+    own.write_ = wider.write_;
+    own.write_.give_up(~own.bytes_);
+    wider.write_.give_up(own.bytes_);
+  }
+
+  template <class OnRace>
+  [[gnu::always_inline]] static void meet(Variable& variable, Variable& own, Use::Label label,
+                                          const VectorClock& clock, OnRace on_race) {
+    const auto meet_use = [&](Use& earlier) {
+      if (!earlier.conflicts_with(label)) return;
+      if (!earlier.is_known_to(clock)) [[unlikely]] {
+        on_race(earlier);
+        earlier.label.overtaken = 1;
+      } else if (label.kind != Use::kWrite) {
+        earlier.label.overtaken |= label.kind & Use::kWrite;
+      } else if ((earlier.label.bytes & ~label.bytes) == 0) {
+        // Whatever would race with it now races with this write.
+        earlier.label = {ThreadId{earlier.label.thread}, 0, 0};
+      } else {
+        earlier.give_up(label.bytes);
+      }
+    };
+    meet_use(variable.write_);
+    if (Use::conflict(variable.kind_, label.kind)) {
+      for (Use& earlier : variable.uses()) meet_use(earlier);
+      if (variable.size_ > Variable::kFewUses) variable.drop_spent_uses();
+    }
+    if (&variable == &own) return;
+    variable.reads_alone_ = variable.writes_alone_ = false;
+    if ((variable.write_.label.bytes & own.bytes_) != 0) own.reads_alone_ = own.writes_alone_ = false;
+    if (std::ranges::any_of(variable.uses(),
+                            [&](const Use& use) { return (use.label.bytes & own.bytes_) != 0; })) {
+      own.reads_alone_ &= (variable.kind_ & Use::kWrite) == 0;
+      own.writes_alone_ = false;
+    }
+  }
+
+  // A write that the next one may race with still counts.
+  void keep_aside(Variable& own) {
+    variable_for(own.bytes_, Use::kWrite).use_of(own.write_.label.thread) = own.write_;
+  }
+
+  Variable* first_ = nullptr;
+};
+
+}  // namespace plait

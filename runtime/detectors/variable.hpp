@@ -1,0 +1,93 @@
+// Some bytes of a word that the program uses as one: their last plain write, and each thread's latest use of
+// one other kind. It is a variable of Flanagan and Freund's FastTrack (PLDI 2009).
+//
+// Uses stay where they are, so a thread that knows the place of its own needs no search. One that moves, or
+// that a write has met, no longer bears its first label.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <type_traits>
+
+#include "detectors/use.hpp"
+#include "execution/vector_clock.hpp"
+#include "support/hash.hpp"
+
+namespace plait {
+
+class Variable {
+ public:
+  Variable(std::uint8_t bytes, std::uint8_t kind, Variable* next) : next_(next), bytes_(bytes), kind_(kind) {}
+  Variable(const Variable&) = delete;
+  Variable& operator=(const Variable&) = delete;
+  ~Variable() = default;
+
+  // The two quick ways to use it, which do just what Cell::note would. They give the use, for the caller to
+  // stamp, or null if the access needs Cell::note after all.
+
+  // `own` is where the thread's last read was.
+  template <class Clock>
+  [[gnu::always_inline]] Use* read_quickly(Use*& own, Use::Label label, const Clock& clock) {
+    // No write has come since that read, which was checked.
+    if (own->label == label) [[likely]] {
+      return own;
+    }
+    if (!reads_alone_ || !write_.is_known_to(clock)) [[unlikely]] {
+      return nullptr;
+    }
+    if (own->label.thread != label.thread || !owns(*own)) [[unlikely]] {
+      if constexpr (kAreFew<Clock>) return nullptr;
+      own = &use_of(label.thread);
+    }
+    own->label = label;
+    return own;
+  }
+
+  template <class Clock>
+  [[gnu::always_inline]] Use* write_quickly(Use::Label label, const Clock& clock) {
+    if (!writes_alone_ || !write_.is_known_to(clock)) [[unlikely]] {
+      return nullptr;
+    }
+    for (Use& use : uses()) {
+      if (!kAreFew<Clock> && use.label.bytes == 0) continue;
+      if (!use.is_known_to(clock)) [[unlikely]] {
+        return nullptr;
+      }
+      use.label = {ThreadId{use.label.thread}, 0, 0};
+    }
+    write_.label = label;
+    return &write_;
+  }
+
+ private:
+  friend class Cell;
+
+  // Among few threads a look at the clock is cheaper than a branch, and a call dearer than the long way.
+  template <class Clock>
+  static constexpr bool kAreFew = std::is_same_v<Clock, VectorClock::Front>;
+  // With more uses than this it keeps an index of them, and a write drops them rather than pass them again.
+  static constexpr std::uint32_t kFewUses = 8;
+
+  [[nodiscard]] std::span<Use> uses() const { return {uses_, size_}; }
+  [[nodiscard]] bool owns(const Use& use) const {
+    return address_of(&use) - address_of(uses_) < size_ * sizeof use;
+  }
+  Use& use_of(std::uint16_t thread);
+  Use& add(std::uint16_t thread);
+  void drop_spent_uses();
+
+  Use write_{};
+  Use* uses_ = &first_;
+  Variable* next_;  // in its word
+  std::uint16_t size_ = 0;
+  std::uint16_t capacity_ = 1;
+  std::uint8_t bytes_;
+  std::uint8_t kind_;  // of its uses
+  // Whether no other variable has a use that a read, or a write, of these bytes has to meet.
+  bool reads_alone_ = false;
+  bool writes_alone_ = false;
+  std::span<std::uint16_t>* places_ = nullptr;  // by thread; right only if the use there is that thread's
+  Use first_;
+};
+
+}  // namespace plait

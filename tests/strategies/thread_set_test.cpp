@@ -1,0 +1,54 @@
+#include "strategies/thread_set.hpp"
+
+#include <set>
+#include <vector>
+
+#include "scratch_fixture.hpp"
+#include "support/random.hpp"
+
+namespace plait {
+namespace {
+
+using ThreadSets = ScratchFixture;
+
+TEST_F(ThreadSets, EqualStandardSetsUnderRandomChanges) {
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    scratch::clear();
+    Random random(seed);
+    ThreadSet sets[2];
+    std::set<ThreadId> expected[2];
+    const std::uint64_t range = random.any_scale(kMaxThreads);
+    for (int change = 0; change < 200; ++change) {
+      const int mine = random.below(2);
+      ThreadSet& set = sets[mine];
+      std::set<ThreadId>& members = expected[mine];
+      const std::set<ThreadId>& others = expected[1 - mine];
+      const ThreadId id = members.empty() || random.one_in(2) ? ThreadId{random.below<std::uint32_t>(range)}
+                                                              : *members.begin();
+      if (const int kind = random.below(10); kind < 5) {
+        set.add(id);
+        members.insert(id);
+      } else if (kind < 8) {
+        set.remove(id);
+        members.erase(id);
+      } else if (kind == 8) {
+        set.add_all(sets[1 - mine]);
+        members.insert(others.begin(), others.end());
+      } else {
+        set.remove_all(sets[1 - mine]);
+        std::erase_if(members, [&](ThreadId member) { return others.contains(member); });
+      }
+      std::vector<ThreadId> listed;
+      for (const ThreadId member : set) listed.push_back(member);
+      std::vector<ThreadId> ranked(set.size());
+      for (std::uint32_t rank = 0; rank < set.size(); ++rank) ranked[rank] = set.at(rank);
+      ASSERT_TRUE(std::ranges::equal(listed, members) && ranked == listed && set.empty() == members.empty() &&
+                  set.contains(id) == members.contains(id) &&
+                  set.includes(sets[1 - mine]) == std::ranges::includes(members, others))
+          << "seed " << seed << ", change " << change;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace plait
