@@ -15,7 +15,6 @@ class Cell {
   struct Place {
     Variable* variable;
     Use* use;
-    Use::Label label;
   };
 
   // Keeps `use`, by a thread with this clock, and calls on_race(earlier) for each use that it may race with.
@@ -46,7 +45,17 @@ class Cell {
       kept.label.overtaken = 1;
       own.reads_alone_ = own.writes_alone_ = false;
     }
-    return {&own, &kept, use.label};
+    return {&own, &kept};
+  }
+
+  // The same for a plain access that is in order, to a variable that no other overlaps. Otherwise it gives no
+  // use, and note() must follow. The caller stamps the use.
+  [[gnu::always_inline]] Place note_quickly(Use::Label label, const VectorClock& clock) {
+    const bool is_first = first_ == nullptr;
+    Variable& own = variable_for(label.bytes, 0);
+    if (is_first) own.reads_alone_ = own.writes_alone_ = true;
+    Use* use = &own.write_;
+    return {&own, label.kind == 0 ? own.read_quickly(use, label, clock) : own.write_quickly(label, clock)};
   }
 
   template <class Visit>

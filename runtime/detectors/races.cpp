@@ -43,7 +43,8 @@ const RaceDetector::Point* RaceDetector::point_at(std::uint32_t site) const {
   return found != points_.end() && low_half(found->pc) == site ? &*found : nullptr;
 }
 
-Cell::Place RaceDetector::note(const Thread& thread, std::uintptr_t word, Cell& cell, const Use& use) {
+Cell::Place RaceDetector::note(const Thread& thread, std::uintptr_t word, Cell& cell, Use::Label label) {
+  const Use use = use_of(thread, label);
   return cell.note(use, thread.clock, [&](const Use& earlier) { suspect(word, earlier, use); });
 }
 
@@ -52,16 +53,16 @@ void RaceDetector::check_range(Thread& thread, Range range, std::uint8_t kind) {
   if (range.size() >= kSmallestSweep && shadow_.sweeps().size() < kMostSweeps) {
     execution_.charge(range.size() / 256);
     shadow_.for_each_in(range, [&](std::uintptr_t word, Cell& cell) {
-      note(thread, word, cell, use_of(thread, Shadow::bytes_of(word, range), kind));
+      note(thread, word, cell, {thread.id, Shadow::bytes_of(word, range), kind});
     });
     check_sweeps(range, kind);
-    shadow_.sweeps().push_back({range, use_of(thread, 0xff, kind)});
+    shadow_.sweeps().push_back({range, use_of(thread, {thread.id, 0xff, kind})});
     return;
   }
   execution_.charge(range.size() / 8);
   for (std::uintptr_t word = round_down(range.begin, Shadow::kWord); word < range.end;
        word += Shadow::kWord) {
-    note(thread, word, shadow_[word], use_of(thread, Shadow::bytes_of(word, range), kind));
+    note(thread, word, shadow_[word], {thread.id, Shadow::bytes_of(word, range), kind});
   }
 }
 
@@ -80,7 +81,7 @@ void RaceDetector::check_sweeps(Range range, std::uint8_t kind) {
   const Thread& thread = execution_.self();
   std::erase_if(shadow_.sweeps(), [&](const Shadow::Sweep& earlier) {
     if (!earlier.range.overlaps(range)) return false;
-    const Use use = use_of(thread, 0xff, kind);
+    const Use use = use_of(thread, {thread.id, 0xff, kind});
     const bool ordered = earlier.use.is_known_to(thread.clock);
     const bool covers = (kind & Use::kWrite) != 0 || (earlier.use.label.kind & Use::kWrite) == 0;
     if (!ordered && earlier.use.conflicts_with(use.label))
@@ -97,7 +98,7 @@ void RaceDetector::free(Range range, Range block) {
     if (thread.ignoring == 0 && word < range.end) {
       cell.for_each([&](const Use& earlier) {
         if (earlier.is_known_to(thread.clock)) return;
-        const Use use = use_of(thread, Shadow::bytes_of(word, range), kKind);
+        const Use use = use_of(thread, {thread.id, Shadow::bytes_of(word, range), kKind});
         if (earlier.conflicts_with(use.label)) suspect(word, earlier, use);
       });
     }

@@ -21,13 +21,7 @@ class RaceDetector {
   [[gnu::always_inline]] void access(Thread& thread, std::uintptr_t address, std::size_t size,
                                      std::uint8_t kind) {
     if (thread.ignoring != 0) return;
-    const Cell::Place place = check(thread, address, size, kind);
-    if (gives_hints_ && place.use != nullptr && std::has_single_bit(size) && address % size == 0) {
-      const Hints& hints = execution_.hints();
-      hints.place_of(address, kind != 0) = {hints.key_of(address, size, kind != 0), place.use, place.variable,
-                                            std::bit_cast<std::uint32_t>(place.label),
-                                            thread.stack.contains(address) ? 0U : 1U};
-    }
+    check(thread, address, size, kind);
     if (!points_.empty()) [[unlikely]] {
       pause_if_suspect(thread, address, size, kind);
     }
@@ -41,14 +35,27 @@ class RaceDetector {
   }
 
   // For an access that has had its scheduling point.
-  [[gnu::always_inline]] Cell::Place check(Thread& thread, std::uintptr_t address, std::size_t size,
-                                           std::uint8_t kind) {
+  [[gnu::always_inline]] void check(Thread& thread, std::uintptr_t address, std::size_t size,
+                                    std::uint8_t kind) {
     const std::uintptr_t word = round_down(address, Shadow::kWord);
     if (address + size > word + Shadow::kWord || is_traced_) [[unlikely]] {
       check_range(thread, {address, address + size}, kind);
-      return {};
+      return;
     }
-    return note(thread, word, shadow_[word], use_of(thread, ((1U << size) - 1) << (address - word), kind));
+    Cell& cell = shadow_[word];
+    const Use::Label label(thread.id, ((1U << size) - 1) << (address - word), kind);
+    const bool is_plain = (kind & Use::kAtomic) == 0;
+    Cell::Place place = is_plain ? cell.note_quickly(label, thread.clock) : Cell::Place{};
+    if (place.use != nullptr) {
+      stamp(*place.use, execution_, thread, thread.site);
+    } else {
+      place = note(thread, word, cell, label);
+    }
+    if (!is_plain || !gives_hints_ || ((size | address) & (size - 1)) != 0) return;
+    const Hints& hints = execution_.hints();
+    hints.place_of(address, kind != 0) = {hints.key_of(address, size, kind != 0), place.use, place.variable,
+                                          std::bit_cast<std::uint32_t>(label),
+                                          thread.stack.contains(address) ? 0U : 1U};
   }
 
   // Whether the latest write that hooks have shown there was not atomic.
@@ -67,13 +74,13 @@ class RaceDetector {
     bool benign;
   };
 
-  [[nodiscard]] static Use use_of(const Thread& thread, unsigned bytes, std::uint8_t kind) {
-    Use use{.label = {thread.id, bytes, kind}};
+  [[nodiscard]] static Use use_of(const Thread& thread, Use::Label label) {
+    Use use{.label = label};
     stamp(use, thread.execution, thread, thread.site);
     return use;
   }
 
-  Cell::Place note(const Thread& thread, std::uintptr_t word, Cell& cell, const Use& use);
+  Cell::Place note(const Thread& thread, std::uintptr_t word, Cell& cell, Use::Label label);
   void check_range(Thread& thread, Range range, std::uint8_t kind);
   void check_sweeps(Range range, std::uint8_t kind);
   void pause_if_suspect(Thread& thread, std::uintptr_t address, std::size_t size, std::uint8_t kind);

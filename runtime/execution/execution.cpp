@@ -145,31 +145,14 @@ std::uint32_t Execution::decide_fault(std::uint32_t kinds) {
 }
 
 bool Execution::wait(Op op, Object* queue, Time deadline, Object* lock_after) {
-  Thread& self = *self_;
-  self.state = ThreadState::blocked;
-  self.waits_in = op;
-  self.lock_after = lock_after;
-  scene_.runnable.remove(self.member);
-  if (queue != nullptr) queue->add_waiter(self);
-  if (deadline != kNever) [[unlikely]] {
-    self.deadline = deadline;
-    timers_.add(self);
-    outcome().timed = true;
-    next_attention_ = 0;
-  }
-  reach(deadline != kNever ? Op::timeout : op, queue != nullptr ? queue->address : self.object);
+  return wait_inline(op, queue, deadline, lock_after);
+}
 
-  self.waits_in = Op::start;
-  if (self.state != ThreadState::blocked) [[likely]] {
-    if (lock_after != nullptr) take(*lock_after, self);
-    return true;
-  }
-  const bool early = deadline > timers_.now();
-  leave_queue(self);
-  if (early) timers_.skip_to(deadline);
-  touch(0, Access::everything);
-  if (Event* event = record(Op::timeout, queue)) event->unlucky = early;
-  return false;
+void Execution::set_deadline(Time deadline) {
+  self_->deadline = deadline;
+  timers_.add(*self_);
+  outcome().timed = true;
+  next_attention_ = 0;
 }
 
 [[gnu::always_inline]] inline void Execution::leave_queue(Thread& thread) {
@@ -180,6 +163,14 @@ bool Execution::wait(Op op, Object* queue, Time deadline, Object* lock_after) {
     scene_.runnable.remove(thread.id);
     if (&thread == self_) scene_.runnable.add(thread.id);
   }
+}
+
+void Execution::time_out(const Object* queue, Time deadline) {
+  const bool early = deadline > timers_.now();
+  leave_queue(*self_);
+  if (early) timers_.skip_to(deadline);
+  touch(0, Access::everything);
+  if (Event* event = record(Op::timeout, queue)) event->unlucky = early;
 }
 
 void Execution::wake(Thread& thread) {

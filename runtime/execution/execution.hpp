@@ -35,6 +35,7 @@ struct Attachments {
   Descriptors* descriptors = nullptr;
   WireReplay* wire = nullptr;
   MarkReplay* marks = nullptr;
+  bool runs_model = false;  // the sequential model of a linearizability check
 };
 
 class Execution {
@@ -128,6 +129,27 @@ class Execution {
   // Blocks until wake() or the deadline, and returns false on a timeout. With `lock_after`, a thread that
   // is woken returns holding that lock.
   bool wait(Op op, Object* queue, Time deadline, Object* lock_after = nullptr);
+  // The same without a call. After a switch the processor guesses each return wrong.
+  [[gnu::always_inline]] bool wait_inline(Op op, Object* queue, Time deadline, Object* lock_after) {
+    Thread& self = *self_;
+    self.state = ThreadState::blocked;
+    self.waits_in = op;
+    self.lock_after = lock_after;
+    scene_.runnable.remove(self.member);
+    if (queue != nullptr) queue->add_waiter(self);
+    if (deadline != kNever) [[unlikely]] {
+      set_deadline(deadline);
+    }
+    reach(deadline != kNever ? Op::timeout : op, queue != nullptr ? queue->address : self.object);
+
+    self.waits_in = Op::start;
+    if (self.state == ThreadState::blocked) [[unlikely]] {
+      time_out(queue, deadline);
+      return false;
+    }
+    if (lock_after != nullptr) take(*lock_after, self);
+    return true;
+  }
   void wake(Thread& thread);
   void wake_one(Object& queue);
   void wake_all(Object& queue) {
@@ -276,6 +298,8 @@ class Execution {
   [[nodiscard]] bool is_idle() const;
   void end_idleness();
   void pause();
+  void set_deadline(Time deadline);
+  void time_out(const Object* queue, Time deadline);
   void leave_queue(Thread& thread);
   ThreadId free_slot();
   void serve_visits(Thread& thread);
@@ -284,7 +308,6 @@ class Execution {
   [[noreturn]] void refuse_stall();
   [[noreturn]] void end(Ending ending);
 
-  friend struct Thread;
   static inline Execution* under_way_ = nullptr;
 
   Thread* self_ = nullptr;

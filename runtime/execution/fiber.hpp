@@ -17,8 +17,7 @@ class Fiber {
 
   // `body` must never return.
   template <class Body>
-  [[gnu::always_inline]] Fiber(Range stack, void* thread_pointer, Body body)
-      : thread_pointer_(thread_pointer) {
+  Fiber(Range stack, void* thread_pointer, Body body) : thread_pointer_(thread_pointer) {
     namespace context = boost::context;
     context::stack_context bounds;
     bounds.size = stack.size();

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "execution/execution.hpp"
+#include "execution/fiber_mould.hpp"
 #include "support/error.hpp"
 
 namespace plait {
@@ -14,20 +15,13 @@ namespace {
 // Such slots are left alone until there are this many.
 constexpr std::uint32_t kSlotsBeforeReuse = 256;
 
+// For the first slots. With more threads than this, their starts are a small part of an execution.
+constinit FiberMould moulds[16];
+
 }  // namespace
 
-[[gnu::always_inline]] inline Thread::Thread(Execution& owner, ThreadId thread_id, const Slot& slot,
-                                             Main main)
-    : execution(owner),
-      id(thread_id),
-      fiber(slot.stack, slot.thread_pointer,
-            [this, main] {
-              if (execution.recorder() != nullptr) execution.serve_visits(*this);
-              // Even the first step needs a saved state before it.
-              if (id == ThreadId::first && execution.stage().pauser != nullptr) execution.pause();
-              main(*this);
-            }),
-      stack(slot.stack) {
+[[gnu::always_inline]] inline Thread::Thread(Execution& owner, ThreadId thread_id, const Slot& slot)
+    : execution(owner), id(thread_id), stack(slot.stack) {
   frame = stack.end;
   scrubs = execution.stage().pauser != nullptr;
 }
@@ -64,7 +58,21 @@ Thread& Execution::spawn(Thread::Main main, std::size_t stack_size) {
     inherited = thread(id).clock;
     thread(id).clock.clear();
   }
-  Thread& child = *new (&thread(id)) Thread(*this, id, *slot, main);
+  Thread& child = *new (&thread(id)) Thread(*this, id, *slot);
+  const auto body = [id, main] {
+    Execution& execution = current();
+    Thread& self = execution.thread(id);
+    if (execution.recorder() != nullptr) execution.serve_visits(self);
+    // Even the first step needs a saved state before it.
+    if (id == ThreadId::first && execution.stage().pauser != nullptr) execution.pause();
+    main(self);
+  };
+  if (index(id) < std::size(moulds) && !inherited) [[likely]] {
+    moulds[index(id)].cast(child.fiber, reinterpret_cast<std::uintptr_t>(main), slot->stack,
+                           slot->thread_pointer, body);
+  } else {
+    new (&child.fiber) Fiber(slot->stack, slot->thread_pointer, body);
+  }
   child.number = threads_made_++;
   ++live_threads_;
   scene_.runnable.add(id);

@@ -42,7 +42,7 @@ struct Thread : Pending {
   using Main = void (*)(Thread&);
   static constexpr std::uint32_t kLongRun = 1 << 16;
 
-  Thread(Execution& owner, ThreadId thread_id, const Slot& slot, Main main);
+  Thread(Execution& owner, ThreadId thread_id, const Slot& slot);
 
   // Runs the program's code from inside the runtime. Exceptions pass through.
   template <class Call>

@@ -26,7 +26,7 @@ class ConditionVariable : public Primitive {
       return wait_holding(spurious, deadline);
     }
     int answer = 0;
-    if (spurious || !execution_.wait(Op::wait, &object_, deadline, &mutex.object())) [[unlikely]] {
+    if (spurious || !execution_.wait_inline(Op::wait, &object_, deadline, &mutex.object())) [[unlikely]] {
       answer = relock_unnotified(mutex, spurious);
     }
     const int error = mutex.taken();

@@ -179,7 +179,7 @@ int Threads::join(pthread_t handle, void** result, Time deadline) {
   } else {
     target.joiner = &self;
     self.object = address_of(&target);
-    if (!execution_.wait(Op::join, nullptr, deadline)) {
+    if (!execution_.wait_inline(Op::join, nullptr, deadline, nullptr)) {
       target.joiner = nullptr;
       return ETIMEDOUT;
     }

@@ -109,7 +109,13 @@ class Word {
       }
     }
     std::set<std::uint32_t> races;
-    const Cell::Place place = cell_.note(use, clock, [&](const Use& earlier) { races.insert(earlier.step); });
+    Cell::Place place{};
+    if (takes_hints_ && (use.label.kind & Use::kAtomic) == 0) place = cell_.note_quickly(use.label, clock);
+    if (place.use != nullptr) {
+      *place.use = use;
+    } else {
+      place = cell_.note(use, clock, [&](const Use& earlier) { races.insert(earlier.step); });
+    }
     if (takes_hints_ && (use.label.kind & Use::kAtomic) == 0) hints_.insert_or_assign(key, place);
     return races;
   }

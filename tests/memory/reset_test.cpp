@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cfenv>
 #include <cstring>
 #include <ctime>
 #include <plait/gtest.hpp>
@@ -38,5 +39,14 @@ PLAIT_TEST(Reset, UndoesTheCLibrarysStatics, .strategy = "random", .executions =
   const std::time_t epoch = 0;
   EXPECT_EQ(std::gmtime(&epoch)->tm_year, 70);
 }
+
+#ifdef __x86_64__
+PLAIT_TEST(Reset, LetsEachThreadInheritItsCreatorsRounding, .strategy = "random", .executions = 100) {
+  ASSERT_EQ(std::fegetround(), FE_TONEAREST);
+  const int mode = plait::choose(2) == 0 ? FE_UPWARD : FE_DOWNWARD;
+  std::fesetround(mode);
+  std::thread([mode] { EXPECT_EQ(std::fegetround(), mode); }).join();
+}
+#endif
 
 }  // namespace

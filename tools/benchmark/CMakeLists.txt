@@ -38,7 +38,7 @@ foreach(build IN ITEMS no_hooks hooks)
       WORKLOAD_GTEST="$<TARGET_FILE:workload_gtest_${build}>" ONE_TEST="${CMAKE_CURRENT_SOURCE_DIR}/one_test.cpp")
   target_compile_definitions(benchmark_${build} PRIVATE ${paths})
   add_test(NAME Benchmark.Runs.${build} COMMAND benchmark_${build} --benchmark_min_time=0.001 --seeds=1
-           "--benchmark_filter=^(speed|step|start|detector)/|^(threads|strategy)/.*/3/|^find/auto/(setters|two_stage|depth)/3/")
+           "--benchmark_filter=^(speed|step|start|detector)/|^threads/.*/3/|^strategy/.*/3/m|^find/auto/(setters|two_stage|depth)/3/")
 endforeach()
 
 add_custom_target(benchmarks DEPENDS benchmark_no_hooks benchmark_hooks)

@@ -48,8 +48,10 @@ void add_threads() {
       {"one_lock", one_lock}, {"many_locks", many_locks}, {"one_atomic", one_atomic}, {"sleepers", sleepers}};
   for (const auto& program : programs) {
     for (const int threads : {2, 3, 10, 100, 1000}) {
-      add_step_cost("threads/" + program.first + "/" + std::to_string(threads),
-                    [run = program.second, threads] { run(threads, 100); });
+      auto* row = add_step_cost("threads/" + program.first + "/" + std::to_string(threads),
+                                [run = program.second, threads] { run(threads, 100); });
+      // Making a thousand threads for the first time takes as long as ten executions.
+      if (threads == 1000) row->Iterations(200);
     }
   }
 }
@@ -86,10 +88,11 @@ void add_heaps() {
 void add_strategies() {
   for (const char* strategy : {"auto", "random", "pct", "pos", "surw", "guided", "dfs"}) {
     for (const int threads : {3, 1000}) {
-      add_step_cost(
+      auto* row = add_step_cost(
           std::string("strategy/") + strategy + "/" + std::to_string(threads),
           [threads] { one_lock(threads, 100); },
           [strategy](plait::Options& options) { options.strategy = strategy; });
+      if (threads == 1000) row->Iterations(50);
     }
   }
   // It stops once it has seen every state.
@@ -98,7 +101,7 @@ void add_strategies() {
                   while (state.KeepRunning()) {
                     double steps = 0;
                     const double seconds = cpu_seconds_of([&] {
-                      steps = steps_of({.strategy = "states", .spurious = 0}, [] { one_lock(3, 20); });
+                      steps = steps_of({.strategy = "states", .spurious = 0}, [] { one_lock(3, 4); });
                     });
                     state.SetIterationTime(seconds);
                     state.counters["step_ns"] = seconds / steps * 1e9;

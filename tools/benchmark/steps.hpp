@@ -14,17 +14,20 @@ inline double steps_of(const plait::Options& options, const std::function<void()
   return static_cast<double>(result.steps);
 }
 
-inline void add_step_cost(const std::string& name, const std::function<void()>& body,
-                          const std::function<void(plait::Options&)>& adjust = nullptr) {
-  add_benchmark(name, [=](benchmark::State& state) {
-    double steps = 0;
-    const double seconds = time_executions(state, [&](std::uint64_t executions) {
-      plait::Options options = timing_options(executions);
-      options.max_steps = 10'000'000;
-      if (adjust) adjust(options);
-      steps = steps_of(options, body);
-    });
-    state.counters["steps"] = steps / static_cast<double>(state.max_iterations);
-    state.counters["step_ns"] = seconds / steps * 1e9;
-  })->Unit(benchmark::kMicrosecond);
+inline benchmark::internal::Benchmark* add_step_cost(
+    const std::string& name, const std::function<void()>& body,
+    const std::function<void(plait::Options&)>& adjust = nullptr) {
+  return add_benchmark(name,
+                       [=](benchmark::State& state) {
+                         double steps = 0;
+                         const double seconds = time_executions(state, [&](std::uint64_t executions) {
+                           plait::Options options = timing_options(executions);
+                           options.max_steps = 10'000'000;
+                           if (adjust) adjust(options);
+                           steps = steps_of(options, body);
+                         });
+                         state.counters["steps"] = steps / static_cast<double>(state.max_iterations);
+                         state.counters["step_ns"] = seconds / steps * 1e9;
+                       })
+      ->Unit(benchmark::kMicrosecond);
 }

@@ -82,6 +82,8 @@ inline long system_call(long number, long first = 0, long second = 0) {
   return x0;
 }
 
+inline std::uint32_t floating_point_mode() { return 0; }
+
 inline void set_fault_mark() {}
 inline bool has_fault_mark() { return false; }
 

@@ -72,6 +72,13 @@ inline long system_call(long number, long first = 0, long second = 0) {
   return result;
 }
 
+// What a Boost.Context switch keeps of the floating-point unit: its settings and SSE's flags.
+inline std::uint32_t floating_point_mode() {
+  std::uint16_t x87 = 0;
+  asm volatile("fnstcw %0" : "=m"(x87));
+  return __builtin_ia32_stmxcsr() | (std::uint32_t{x87} << 16);
+}
+
 // A mark that a page fault, like any other interrupt, may wipe out. Returning from one zeroes a null segment
 // selector, on processors that return in the old way; so test it before trusting it.
 inline void set_fault_mark() { asm volatile("mov %0, %%es" : : "r"(1) : "memory"); }
