@@ -186,7 +186,8 @@ class Examples(Reader):
 
     @runs("examples.md: capacity 2")
     def test_the_sweep_gives_its_table(self, table):
-        self.assert_shows(self.type("build/examples/bounded_buffer/buffer_sweep 5 2"), table)
+        # On a busy machine, lines of progress would land inside the table.
+        self.assert_shows(self.type("build/examples/bounded_buffer/buffer_sweep 5 2 2>progress"), table)
 
     @runs("examples.md: lock_free_test", "examples.md: primitives_test")
     def test_the_planted_bugs_are_found(self, lock_free, primitives):
