@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "model/event_graph.hpp"
+#include "model/history.hpp"
+
 namespace plait {
 
 void Caveats::add(const Outcome& outcome) {
@@ -41,6 +44,11 @@ std::vector<std::string> Caveats::bounds(const Program& program, const Rules& ru
   } else {
     bounds.emplace_back(all_.weak ? "sequential consistency, although some atomics ask for less"
                                   : "sequential consistency, which is all that these atomics allow");
+  }
+  if (all_.forgot_stores) {
+    bounds.push_back(
+        fmt::format("a load reads one of its atomic's last {} stores, within {} atomic operations",
+                    History::kMostStores, EventGraph::kWindow));
   }
   if (program.hooks && rules.races == Races::ignore)
     bounds.emplace_back("no data races, which were not looked for");

@@ -14,6 +14,8 @@ namespace plait {
 
 class EventGraph {
  public:
+  static constexpr std::size_t kWindow = 256;
+
   struct Node {
     ThreadId thread = ThreadId::first;
     std::uint32_t epoch = 0;
@@ -44,8 +46,6 @@ class EventGraph {
   Verdict admit_stale(std::uint64_t missed);
 
  private:
-  static constexpr std::size_t kWindow = 256;
-
   struct BackEdge {
     std::uint64_t from;
     std::uint64_t to;

@@ -77,6 +77,7 @@ struct History {
 
   std::uint32_t size;
   std::uint32_t count = 0;
+  bool has_forgotten_gap = false;      // before the oldest store there is a place where a write could go
   Store* slots[kMostStores + 1] = {};  // those past `count` are spare
 };
 

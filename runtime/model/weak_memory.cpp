@@ -27,6 +27,7 @@ Fences& WeakMemory::fences() {
 void WeakMemory::restart(History& history, const void* value) {
   const std::uint64_t stamp = history.count == 0 ? 0 : history.stamp_after(history.count - 1);
   history.count = 0;
+  history.has_forgotten_gap = false;
   Store& store = history.insert(0, value, stamp);
   store.epoch = store.step = 0;
   store.is_update = store.releases = false;
@@ -61,15 +62,22 @@ std::size_t WeakMemory::choose(const History& history, const Operation& operatio
     execution_.outcome().weak = true;
   if (stale_left_ == 0 || !has_weak_operations_) return newest;
 
+  const auto may_miss = [&](const Store& missed) {
+    // Another schedule gives the same result, unless weak atomics are what made this one possible.
+    return !missed.is_known_to(execution_.self().clock) && (is_weak || !missed.seq_cst || has_weak_links_);
+  };
   std::size_t places[History::kMostStores] = {newest};
   std::uint32_t count = 1;
-  for (std::size_t place = newest; place-- > 0;) {
-    const Store& missed = *history.stores()[place + 1];
-    if (missed.is_known_to(execution_.self().clock)) break;
-    // Another schedule gives the same result, unless weak atomics are what made this one possible.
-    if (!is_weak && missed.seq_cst && !has_weak_links_) break;
-    if (!missed.is_update || !writes_after(*history.stores()[place], operation, history.size))
-      places[count++] = place;
+  for (std::size_t next = newest; may_miss(*history.stores()[next]); --next) {
+    const Store& missed = *history.stores()[next];
+    if (next == 0) {
+      // Everybody knows of an atomic's first value, so the store before this one has been forgotten.
+      const bool may_only_read = operation.kind == Kind::load || operation.kind == Kind::compare_exchange;
+      execution_.outcome().forgot_stores |= may_only_read || history.has_forgotten_gap;
+      break;
+    }
+    if (!missed.is_update || !writes_after(*history.stores()[next - 1], operation, history.size))
+      places[count++] = next - 1;
   }
   const std::size_t place =
       places[execution_.decide(operation.kind == Kind::store ? Choice::order : Choice::read, count)];
@@ -133,15 +141,14 @@ Store& WeakMemory::write(History& history, std::size_t place, const void* value,
                          bool is_update) {
   Thread& self = execution_.self();
   const Store& previous = *history.stores()[place];
-  if (history.count == History::kMostStores && !history.stores()[1]->is_update && has_weak_operations_) {
-    execution_.outcome().forgot_stores |= stale_left_ != 0;
-  }
   Store& store = history.insert(place + 1, value, history.stamp_after(place));
   store.writer = self.id;
   store.epoch = self.epoch;
   store.step = static_cast<std::uint32_t>(execution_.scene().steps);
   store.event = graph_.size();
   store.is_update = is_update;
+  const Store& oldest = *history.stores().front();
+  history.has_forgotten_gap |= oldest.epoch != 0 && !oldest.is_update;
   store.seq_cst = order == Order::seq_cst;
   store.releases = releases(order) || (self.fences != nullptr && self.fences->has_released);
   if (stale_left_ != 0) {

@@ -96,6 +96,43 @@ TEST(Litmus, EveryExhaustiveSearchSeesWeakOutcomes) {
   EXPECT_EQ(run(store_buffering(relaxed, relaxed, relaxed), {}).size(), 4);
 }
 
+// Without a bound on its reach, the load after the flag could still see 0.
+Result read_behind(int writes, bool updates) {
+  return explore({.strategy = "dfs", .stale_reads = 1}, [=] {
+    std::atomic<int> value = 0;
+    std::atomic<bool> flag = false;
+    const auto write = [&] {
+      for (int i = 1; i <= writes; ++i) {
+        if (updates) value.fetch_add(1, relaxed);
+        if (!updates) value.store(i, relaxed);
+      }
+      flag.store(true, relaxed);
+    };
+    in_parallel(write, [&] {
+      if (flag.load(relaxed) && value.load(relaxed) == 0) std::abort();
+    });
+  });
+}
+
+TEST(Litmus, AProofSaysWhenALoadCouldHaveReadAForgottenStore) {
+  for (const bool updates : {false, true}) {
+    EXPECT_EQ(read_behind(7, updates).kind, "assertion");
+    EXPECT_THAT(read_behind(8, updates).report, HasSubstr("stores, within"));
+  }
+}
+
+TEST(Litmus, ForgettingStoresThatNoLoadCouldReadLimitsNoProof) {
+  const Result result = explore({}, [] {
+    std::atomic<int> value = 0;
+    in_parallel([&] {
+      for (int i = 1; i <= 12; ++i) value.store(i, relaxed);
+    });
+    if (value.load(relaxed) != 12) std::abort();
+  });
+  EXPECT_EQ(result.verdict, Verdict::verified);
+  EXPECT_THAT(result.report, Not(HasSubstr("stores, within")));
+}
+
 TEST(Litmus, MessagePassingNeedsReleaseAndAcquire) {
   const auto outcomes = [](auto before, auto writes, auto reads, auto after) {
     return run({{store(kX, 1, relaxed), fence(before), store(kY, 1, writes)},
