@@ -45,6 +45,18 @@ TEST(Text, ALostWakeupNamesTheNotificationThatCameTooEarly) {
   EXPECT_THAT(text, HasSubstr("(wakes nobody), before the wait began"));
 }
 
+TEST(Text, AFutexIsSaidToBeChangedOnlyWhereThatWasSeen) {
+  Script script(FailureKind::deadlock);
+  ObjectIndex word = script.object("word", ObjectKind::futex);
+  ThreadNumber poster = script.spawn("poster");
+  script.block(0, Op::futex_wait, word);
+  EXPECT_THAT(text_of(script.findings()), HasSubstr("No thread has signalled it in this execution."));
+  script.act(poster, Op::futex_wake, word);
+  EXPECT_THAT(text_of(script.findings()), HasSubstr("It was signalled at"));
+  script.act(poster, Op::store, word);
+  EXPECT_THAT(text_of(script.findings()), HasSubstr("It was changed at"));
+}
+
 TEST(Text, ALockThatAFinishedThreadKeptIsTheCause) {
   Script script(FailureKind::deadlock);
   ObjectIndex mutex = script.object("mutex");

@@ -73,11 +73,23 @@ std::string outcome_of(const Event& last, const std::vector<ThreadNumber>& waite
   return std::ranges::all_of(last.others, still_waits) ? ", which only waited again" : "";
 }
 
+// A word of memory can be changed unseen, by code without hooks. Every call on any other object is seen.
+std::string describe_silence(const Trace& trace, ObjectKind kind) {
+  std::string_view span = trace.omitted_steps == 0 ? "this execution" : "the steps kept";
+  if (kind == ObjectKind::atomic || kind == ObjectKind::memory)
+    return fmt::format("Plait saw no change to it in {}.", span);
+  std::string_view done = kind == ObjectKind::condition_variable ? "notified"
+                          : kind == ObjectKind::futex            ? "signalled"
+                                                                 : "changed";
+  return fmt::format("No thread has {} it in {}.", done, span);
+}
+
 void explain_signals(const Story& story, ObjectIndex object, const std::vector<ThreadNumber>& waiters,
                      std::vector<std::string>& sentences) {
   const Trace& trace = story.trace;
   bool notifiable = trace.objects[object].kind == ObjectKind::condition_variable;
   const Event* last = nullptr;
+  bool only_wakes = true;
   std::vector<ThreadNumber> signallers;
   std::set<std::string> places;
   for (const Event& event : trace.events) {
@@ -89,12 +101,13 @@ void explain_signals(const Story& story, ObjectIndex object, const std::vector<T
         story.locations[event.stack].frames == story.locations[trace.threads[event.thread].stack].frames;
     if (prepares && is_bookkeeping(story, event)) continue;
     last = &event;
+    only_wakes &= event.op == Op::futex_wake;
     signallers.push_back(event.thread);
     std::string place = at_place(story, event.stack);
     if (!place.empty() && places.size() < kMostPlaces) places.insert(place);
   }
   std::string_view verb = notifiable ? "notify" : "change";
-  std::string_view done = notifiable ? "notified" : "changed";
+  std::string_view done = notifiable ? "notified" : only_wakes ? "signalled" : "changed";
   std::string_view stuck = trace.threads[waiters.front()].state == ThreadState::spinning ? "spin" : "wait";
   sentences.push_back(fmt::format(
       fmt::runtime(waiters.size() == 1 ? "{0} {1}s on {2}, and nobody is left to {3} it."
@@ -104,8 +117,7 @@ void explain_signals(const Story& story, ObjectIndex object, const std::vector<T
   if (std::ranges::count_if(trace.events, expires) > kFewTimeouts)
     sentences.emplace_back("Its timeouts do not help: each only leads to another wait.");
   if (last == nullptr) {
-    sentences.push_back(fmt::format("No thread has {} it in {}.", done,
-                                    trace.omitted_steps == 0 ? "this execution" : "the steps kept"));
+    sentences.push_back(describe_silence(trace, trace.objects[object].kind));
     return;
   }
   sentences.push_back(fmt::format("It was {}{} by {} (now {}).", done, fmt::join(places, " and"),
