@@ -10,8 +10,7 @@ namespace plait {
 std::unique_ptr<Traffic> Traffic::load(const Options& options) {
   if (options.traffic.size == 0) return nullptr;
   const std::string rules(view_of(options.traffic_rules));
-  return std::make_unique<Traffic>(std::string(view_of(options.traffic)),
-                                   rules.empty() ? recording::RuleSet() : recording::RuleSet::read(rules));
+  return std::make_unique<Traffic>(std::string(view_of(options.traffic)), recording::RuleSet::read(rules));
 }
 
 Traffic::Traffic(std::string path, recording::RuleSet rules)

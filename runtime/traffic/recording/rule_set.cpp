@@ -90,7 +90,9 @@ void for_each_key(Json& value, const std::function<void(std::string&)>& change) 
   value = std::move(changed);
 }
 
-RuleSet RuleSet::read(const std::string& path) { return parse(read_file(path), path); }
+RuleSet RuleSet::read(const std::string& path) {
+  return path.empty() ? RuleSet() : parse(read_file(path), path);
+}
 
 RuleSet RuleSet::parse(std::string_view text, std::string_view path) {
   if (text.find('\0') != std::string_view::npos)

@@ -20,7 +20,7 @@ bool matches_wildcards(std::string_view pattern, std::string_view wildcard, std:
 class RuleSet {
  public:
   RuleSet() = default;
-  // Both throw an Error that begins "FILE:LINE: ".
+  // Both throw an Error that begins "FILE:LINE: ". With no path there are no rules.
   static RuleSet read(const std::string& path);
   static RuleSet parse(std::string_view text, std::string_view path);
   // Adds the rules of another file.

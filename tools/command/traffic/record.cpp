@@ -181,8 +181,7 @@ class Recording : public Supervision {
 }  // namespace
 
 int record(const TrafficFiles& files, const std::vector<std::string>& program) {
-  const recording::RuleSet rules =
-      files.rules.empty() ? recording::RuleSet() : recording::RuleSet::read(files.rules);
+  const recording::RuleSet rules = recording::RuleSet::read(files.rules);
   return Recording(files, rules).run(program);
 }
 

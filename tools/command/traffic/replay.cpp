@@ -217,8 +217,7 @@ class Replay : public Supervision {
 }  // namespace
 
 Replayed replay_program(const TrafficFiles& files, const std::vector<std::string>& program, Output output) {
-  const recording::RuleSet rules =
-      files.rules.empty() ? recording::RuleSet() : recording::RuleSet::read(files.rules);
+  const recording::RuleSet rules = recording::RuleSet::read(files.rules);
   const Recorded recorded(files.recording, rules);
   return Replay(files, rules, recorded, output).run(program);
 }

@@ -41,8 +41,7 @@ Replayer::Replayer()
                [this](const Recorded& entry) { uri_of_entry_.push_back(&*uris_.insert(entry.uri).first); }),
       progress_(catalog_.size()) {
   const std::string& rules = live::session().rules;
-  rules_ = std::make_shared<recording::RuleSet>(rules.empty() ? recording::RuleSet()
-                                                              : recording::RuleSet::read(rules));
+  rules_ = std::make_shared<recording::RuleSet>(recording::RuleSet::read(rules));
   pthread_atfork([] { instance().open_.mutex().lock(); }, [] { instance().open_.mutex().unlock(); },
                  [] {
                    instance().open_.mutex().unlock();

@@ -22,7 +22,7 @@ MarkedReplay::MarkedReplay(const Entries& entries, const TrafficFiles& files,
                                                                          ? sigabbrev_np(WTERMSIG(status))
                                                                          : "NAL")
                                 : fmt::format("exited with status {}", WEXITSTATUS(status));
-  fates_.collect(ending_, files.rules.empty() ? recording::RuleSet() : recording::RuleSet::read(files.rules));
+  fates_.collect(ending_, recording::RuleSet::read(files.rules));
 }
 
 std::string MarkedReplay::differences() const {
