@@ -51,18 +51,8 @@ void seal_off() {
   wire::seal::close_off();
 }
 
-std::string find_in_path(const std::string& name) {
-  const char* variable = std::getenv("PATH");
-  std::istringstream folders(variable != nullptr && name.find('/') == std::string::npos ? variable : "");
-  for (std::string folder; std::getline(folders, folder, ':');) {
-    const std::filesystem::path path = std::filesystem::path(folder.empty() ? "." : folder) / name;
-    if (access(path.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(path)) return path;
-  }
-  return name;
-}
-
 std::string find_loaded_file(const std::string& name) {
-  std::string path = find_in_path(name);
+  std::string path = search_path(name);
   for (int depth = 0; depth < kDeepestInterpreter; ++depth) {
     std::string interpreter = interpreter_of(path);
     if (interpreter.empty()) break;
@@ -110,7 +100,7 @@ pid_t start_program(const Launch& launch) {
       setenv(wire::variables::kLibrary, library.c_str(), 1);
       setenv("LD_PRELOAD", preload.c_str(), 1);
       if (launch.is_sealed) seal_off();
-      become(find_in_path(launch.program.front()), launch.program);
+      become(search_path(launch.program.front()), launch.program);
     } catch (const std::exception& error) {
       write_all(complain.number(), error.what(), std::strlen(error.what()));
       _exit(EXIT_FAILURE);

@@ -11,9 +11,6 @@
 
 namespace plait {
 
-// The name itself if PATH has no such program.
-std::string find_in_path(const std::string& name);
-
 // The file that the loader would load for a program: itself, or a script's interpreter. Throws Error unless
 // it can take the library.
 std::string find_loaded_file(const std::string& name);

@@ -216,7 +216,7 @@ Supervision::Answer Supervision::dispatch(wire::Message& question) {
 void Supervision::check_child(const recording::Json& fields) {
   std::string path;
   try {
-    path = find_in_path(fields.at("path"));
+    path = search_path(fields.at("path"));
     find_loaded_file(path);
   } catch (const Error&) {
     // What is missing or no program at all is for the kernel to refuse.
