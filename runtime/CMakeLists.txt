@@ -32,13 +32,12 @@ add_subdirectory(report)
 
 # The parts that need no execution. The command and the unit tests use them too.
 file(GLOB base_sources CONFIGURE_DEPENDS support/*.cpp corpus/*.cpp options/*.cpp strategies/*.cpp)
-add_library(plait_base STATIC ${base_sources} controller/token.cpp)
+add_library(plait_base STATIC ${base_sources})
 target_link_libraries(plait_base PUBLIC plait_layer)
 add_subdirectory(traffic/recording)
 
 file(GLOB sources CONFIGURE_DEPENDS controller/*.cpp detectors/*.cpp execution/*.cpp frontends/*.cpp memory/*.cpp
      model/*.cpp shims/*.cpp traffic/*.cpp traffic/*/explored/*.cpp traffic/wire/shims/*.cpp)
-list(FILTER sources EXCLUDE REGEX "controller/token\\.cpp$")
 add_library(plait_runtime SHARED ${sources})
 add_library(plait::runtime ALIAS plait_runtime)
 set_target_properties(plait_runtime PROPERTIES OUTPUT_NAME plait EXPORT_NAME runtime SOVERSION 0

@@ -6,11 +6,11 @@
 #include <optional>
 #include <vector>
 
-#include "controller/token.hpp"
+#include "controller/coverage.hpp"
 #include "corpus/entry.hpp"
+#include "corpus/token.hpp"
 #include "data/outcome.hpp"
 #include "execution/stage.hpp"
-#include "strategies/coverage.hpp"
 #include "strategies/nearby.hpp"
 
 namespace plait {
@@ -31,6 +31,7 @@ struct Fuzzing {
 
   Harvest harvest;
   std::optional<Outcome> failure;  // before shrinking
+  bool tested_nothing = false;     // it was stopped before any execution had ended
 };
 
 class Fuzzer final : public Strategy {

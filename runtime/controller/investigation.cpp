@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <chrono>
-#include <cmath>
 #include <filesystem>
 
+#include "controller/confirmation.hpp"
 #include "controller/host.hpp"
 #include "controller/rerun.hpp"
-#include "controller/shrinker.hpp"
+#include "controller/rules.hpp"
 #include "controller/supervisor.hpp"
 #include "controller/suppressions.hpp"
 #include "corpus/folder.hpp"
@@ -19,64 +19,6 @@
 
 namespace plait {
 namespace {
-
-constexpr std::uint64_t kMostTracedSteps = 20'000;
-// A livelock's last steps are all alike.
-constexpr std::uint64_t kTracedLivelockSteps = 200;
-
-Rules rules_of(const Options& options) {
-  Rules rules;
-  rules.seed = options.seed;
-  rules.endless = options.endless;
-  rules.max_steps = options.max_steps != 0                                     ? options.max_steps
-                    : options.endless && view_of(options.strategy) != "states" ? 10'000
-                                                                               : 1'000'000;
-  rules.spurious = options.spurious;
-  rules.time_skip = options.time_skip < 4e9 ? std::llround(options.time_skip * 1e9) : ~std::uint64_t{0};
-  rules.processors = options.processors;
-  rules.stale_reads = view_of(options.memory_model) == "sc" ? 0 : options.stale_reads;
-  const std::string_view races = view_of(options.races);
-  rules.races = races == "report" ? Races::report : races == "explore" ? Races::explore : Races::ignore;
-  rules.leaks = options.leaks;
-  if (const Traffic* traffic = Traffic::current()) {
-    rules.faults = options.faults;
-    rules.recording = traffic->fingerprint();
-  }
-  return rules;
-}
-
-std::uint64_t first_traced_step(FailureKind kind, std::uint64_t steps) {
-  if (steps <= kMostTracedSteps) return 0;
-  return steps - (kind == FailureKind::livelock ? kTracedLivelockSteps : kMostTracedSteps);
-}
-
-[[noreturn]] void reject_divergence(std::optional<std::uint64_t> step, std::string_view what) {
-  throw Error(
-      fmt::format("Two runs of one schedule differ{}{}. The program depends on something that Plait does not "
-                  "control, such as a file, the network, its process id or uninitialised memory.",
-                  step ? fmt::format(", first at step {}", *step) : "", what));
-}
-
-void require_its_recording(const Token& token) {
-  const Traffic* traffic = Traffic::current();
-  const std::uint64_t wanted = token.schedule.rules.recording;
-  if (wanted == 0) return;
-  if (traffic == nullptr)
-    throw Error("The token was found over a recording. Give that file as the option `traffic`.");
-  if (traffic->fingerprint() != wanted) {
-    throw Error(
-        fmt::format("The token was found over another recording than {}. Give that one, or give the token as "
-                    "`regression`.",
-                    traffic->path()));
-  }
-}
-
-// The rules that a token was found under, but over the recording that is there now.
-Token over_current_recording(Token token) {
-  const Traffic* traffic = Traffic::current();
-  token.schedule.rules.recording = traffic != nullptr ? traffic->fingerprint() : 0;
-  return token;
-}
 
 class Investigation {
  public:
@@ -177,7 +119,7 @@ class Investigation {
     for (;;) {
       SearchResult result = supervise(plan, case_.subject);
       if (!result.found || result.found->outcome.race_sites.empty() || suppressions.empty() ||
-          !suppressions.cover(trace(*result.found).trace)) {
+          !suppressions.cover(trace(case_.program, *result.found).trace)) {
         return result;
       }
       plan.rules.refinements = result.rules.refinements;
@@ -213,68 +155,37 @@ class Investigation {
       if (result.found) case_.fuzzing->failure = result.found->outcome;
     }
     if (result.found) {
-      explain(*result.found, result.found->outcome.irreversible ? Reset::fork : result.reset);
+      const auto [sample, again] = confirm_failure(case_.program, result, options_.shrink);
+      conclude(sample, again, result.found->outcome.steps);
       return;
     }
-    if (result.diverged_at) reject_divergence(result.diverged_at, "");
-    if (all_went_beyond(result)) {
-      throw Error(
-          "Every execution went beyond the recording, so none was tested to its end. Record the program "
-          "again, or ignore what changes with `traffic-rules`.");
-    }
-    if (was_cut_before_any_end(result)) {
-      throw Error("The time ran out before any execution had ended, so nothing was tested. Raise `time`.");
-    }
-    // The last execution has the most resets behind it. It must be what a fresh process makes of its
-    // schedule.
-    if (result.last && result.executions > 1 && !was_interrupted()) {
-      const Rerun again = rerun({case_.program, result.last->schedule});
-      if (!matches(again, result.last->outcome))
-        reject_divergence(again.diverged_at.value_or(again.outcome.steps), "");
-    }
+    confirm_pass(case_.program, result);
+    require_an_end(result);
     findings_.verdict = result.verified ? Verdict::verified : Verdict::passed;
     findings_.bounds = std::move(result.bounds);
   }
 
-  [[nodiscard]] bool all_went_beyond(const SearchResult& result) const {
-    if (result.beyond.executions == 0 || result.completed != 0) return false;
-    // In a campaign, the others may have met failures that it knows already.
-    if (case_.fuzzing != nullptr && !case_.fuzzing->harvest.tally.failures.empty()) return false;
-    return result.bounded == 0;
-  }
-
-  // An endless program and a search of states need no execution to end, and a campaign judges its slices
-  // itself.
-  [[nodiscard]] bool was_cut_before_any_end(const SearchResult& result) const {
-    const bool needs_an_end = !options_.endless && !result.states && case_.fuzzing == nullptr;
-    return needs_an_end && options_.executions == 0 && result.executions <= options_.jobs &&
-           result.completed == 0 && !result.verified && !was_interrupted();
-  }
-
-  [[nodiscard]] Rerun trace(const Sample& sample) const {
-    return rerun({case_.program, sample.schedule, true, 0,
-                  first_traced_step(sample.outcome.kind, sample.outcome.steps)});
-  }
-
-  void explain(const Sample& found, Reset reset) {
-    const Outcome& outcome = found.outcome;
-    if (options_.shrink && outcome.ending == Ending::failed && !outcome.stalled && !outcome.killed) {
-      const Sample shrunk = shrink(case_.program, found, reset);
-      if (const Rerun again = trace(shrunk); matches(again, shrunk.outcome)) {
-        conclude(shrunk, again, outcome.steps);
-        return;
-      }
+  // A pass has to rest on some execution that reached its end or its step bound.
+  void require_an_end(const SearchResult& result) const {
+    // A campaign's search goes on past the failures that it knows already.
+    const bool met_failures = case_.fuzzing != nullptr && !case_.fuzzing->harvest.tally.failures.empty();
+    if (result.completed != 0 || result.bounded != 0 || result.verified || met_failures) return;
+    if (result.beyond.executions != 0) {
+      throw Error(
+          "Every execution went beyond the recording, so none was tested to its end. Record the program "
+          "again, or ignore what changes with `traffic-rules`.");
     }
-    const Rerun again = trace(found);
-    if (matches(again, outcome)) {
-      conclude(found, again, outcome.steps);
-    } else if (outcome.ending == Ending::error) {
-      throw Error(outcome.message);
-    } else {
-      reject_divergence(again.diverged_at.value_or(std::min(again.outcome.steps, outcome.steps)),
-                        fmt::format(", and only one of them failed ({}{}{})", name_of(outcome.kind),
-                                    outcome.message.empty() ? "" : ": ", outcome.message));
+    // In the states of an endless program there is no end to reach, and a note says how far the search got.
+    if (options_.endless && result.states.value_or(0) > 1) return;
+    if (case_.fuzzing != nullptr) {
+      case_.fuzzing->tested_nothing = true;
+      return;
     }
+    throw Error(fmt::format("The search stopped before any execution had {}, so nothing was tested.{}",
+                            options_.endless ? "reached its step bound" : "ended",
+                            was_interrupted() ? ""
+                            : result.states ? " Raise the budget or `memory-limit`, or use another strategy."
+                                            : " Raise `time` or `executions`."));
   }
 
   void conclude(const Sample& sample, const Rerun& again, std::uint64_t original_steps) {

@@ -72,6 +72,12 @@ class Search {
     return options.time != 0 || work_ < kDefaultWork || result_.executions < kFewestExecutions;
   }
 
+  // In an endless program, a strategy may have a step bound of its own.
+  [[nodiscard]] bool is_bounded(const Outcome& outcome) const {
+    if (outcome.ending == Ending::cut) return !outcome.beyond;
+    return outcome.ending == Ending::abandoned && plan_.rules.endless && !channel_.journal.stop_requested();
+  }
+
   bool run_nearby() {
     const auto nearby = std::make_unique<Nearby>(plan_.options.seed, plan_.nearby->schedule.decisions);
     for (std::uint64_t i = 0; i < kNearbyExecutions && work_ < kDefaultWork / 4 && has_budget(); ++i) {
@@ -99,6 +105,7 @@ class Search {
       takes_private_steps &= !report.took_too_many;
       result_.executions += report.transitions;
       result_.completed += report.completed;
+      result_.bounded += report.cut ? 1 : 0;
       result_.steps += report.steps;
       result_.beyond.add(report.beyond);
       caveats_->add(runner_.stage().outcome);
@@ -146,7 +153,7 @@ class Search {
     const Outcome& outcome = runner_.run(strategy);
     result_.steps += outcome.steps;
     result_.completed += outcome.ending == Ending::completed ? 1 : 0;
-    result_.bounded += outcome.ending == Ending::cut && !outcome.beyond ? 1 : 0;
+    result_.bounded += is_bounded(outcome) ? 1 : 0;
     channel_.steps.store(result_.steps, std::memory_order_relaxed);
     if (result_.executions % 1024 == 0) channel_.progress = strategy.progress().value_or(0);
     work_ += outcome.work +

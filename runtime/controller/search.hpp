@@ -7,7 +7,7 @@
 
 #include "controller/fuzzer.hpp"
 #include "controller/runner.hpp"
-#include "controller/token.hpp"
+#include "corpus/token.hpp"
 #include "data/findings.hpp"
 
 namespace plait {
@@ -34,7 +34,7 @@ struct SearchResult {
   Reset reset = Reset::fast;
   std::uint64_t executions = 0;
   std::uint64_t completed = 0;
-  std::uint64_t bounded = 0;  // the executions of an endless program that reached the step bound
+  std::uint64_t bounded = 0;  // the executions of an endless program that reached a step bound
   std::uint64_t steps = 0;
   std::optional<std::uint64_t> states;
   Beyond beyond;

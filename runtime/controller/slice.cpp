@@ -111,6 +111,7 @@ class Slice {
       options.strategy = "auto";
     fuzzing_.harvest = {};
     fuzzing_.failure.reset();
+    fuzzing_.tested_nothing = false;
     const Findings findings = investigate(case_);
     if (findings.error == kKilledWorker) throw Error(findings.error);
     if (order_.rechecks != 0 && !has_failed_ && always_skips(findings)) _exit(SliceOrder::kSkipped);
@@ -119,7 +120,7 @@ class Slice {
     fuzzing_.harvest.tally.build = done.build;
     std::erase_if(fuzzing_.harvest.tally.paths, [](const auto& path) { return path.second == 0; });
     done.add(fuzzing_.harvest.tally);
-    done.executions = findings.executions;
+    done.executions = fuzzing_.tested_nothing ? 0 : findings.executions;
     done.error = findings.error;
     has_failed_ |= !done.failures.empty();
     if (findings.failure && fuzzing_.failure) {

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <vector>
 
-#include "controller/token.hpp"
+#include "corpus/token.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"

@@ -7,7 +7,6 @@
 
 #include "detectors/signals.hpp"
 #include "memory/sanitizer.hpp"
-#include "shims/shim.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 
@@ -154,9 +153,7 @@ void ask_for_leaks(Execution& execution) {
   if (listener->check_leaks() != 0) fail_with_report(execution);
 }
 
-// GCC's UBSan sets itself up at its first report, which undoes the redirection. It calls this before it
-// prints.
-PLAIT_SHIM(void, __ubsan_on_report) {
+void redirect_again() {
   if (listener != nullptr) redirect();
 }
 

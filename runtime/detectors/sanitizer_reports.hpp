@@ -13,6 +13,9 @@ namespace plait::sanitizer {
 // In each process that is about to run executions.
 void listen();
 
+// For a sanitizer that has gone back to printing elsewhere.
+void redirect_again();
+
 // Runs LeakSanitizer, and fails the execution if it reports.
 void ask_for_leaks(Execution& execution);
 

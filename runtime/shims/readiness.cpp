@@ -2,8 +2,8 @@
 #include "model/readiness.hpp"
 
 #include "model/clock.hpp"
-#include "shims/fortified.hpp"
 #include "shims/shim.hpp"
+#include "support/fortified.hpp"
 
 namespace plait {
 namespace {

@@ -1,7 +1,7 @@
 // Reading, writing, receiving and sending.
 #include "model/transfer.hpp"
-#include "shims/fortified.hpp"
 #include "shims/shim.hpp"
+#include "support/fortified.hpp"
 
 namespace plait {
 namespace {

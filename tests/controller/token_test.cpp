@@ -1,4 +1,4 @@
-#include "controller/token.hpp"
+#include "corpus/token.hpp"
 
 #include <gtest/gtest.h>
 

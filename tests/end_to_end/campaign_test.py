@@ -99,6 +99,10 @@ class Campaigns(Fuzzing):
         self.merge("missing", status=2)
         self.assertEqual(self.fuzz(SCENARIOS, "ordered", status=0)["verdict"], "passed")
 
+    def test_an_execution_that_outlasts_a_slice_gets_a_longer_one(self) -> None:
+        found = self.fuzz(SCENARIOS, "late", options=("--executions", 1), PLAIT_SHRINK="0")
+        self.assertEqual([group["kind"] for group in found["groups"]], ["exit"])
+
     def test_resumes_and_serves_ordinary_runs(self) -> None:
         first = self.fuzz(SCENARIOS, "several")
         second = self.fuzz(SCENARIOS, "several", options=("--executions", 1))

@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "controller/token.hpp"
 #include "corpus/entry.hpp"
+#include "corpus/token.hpp"
 #include "support/error.hpp"
 
 namespace {

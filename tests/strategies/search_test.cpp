@@ -97,11 +97,34 @@ TEST(Dfs, StatesThePreemptionBoundThatHidesABug) {
   EXPECT_EQ(explore({.strategy = "dfs", .preemptions = 1}, lose_an_update).kind, "assertion");
 }
 
+[[noreturn]] void lock_for_ever() {
+  std::mutex mutex;
+  for (;;) const std::lock_guard lock(mutex);
+}
+
 TEST(Budget, TimeThatEndsInsideTheFirstExecutionIsNoPass) {
-  const Result result = explore({.strategy = "random", .time = 0.01, .max_steps = 200'000'000}, [] {
-    std::mutex mutex;
-    for (;;) const std::lock_guard lock(mutex);
-  });
+  const Options timed{.strategy = "random", .time = 0.01, .max_steps = 200'000'000};
+  Options counted = timed;
+  counted.executions = 5;
+  Options endless = timed;
+  endless.endless = true;
+  for (const Options& options : {timed, counted, endless}) {
+    const Result result = explore(options, lock_for_ever);
+    EXPECT_EQ(result.verdict, Verdict::error);
+    EXPECT_THAT(result.report, HasSubstr("nothing was tested"));
+  }
+}
+
+TEST(Budget, AnEndlessExecutionThatReachesItsBoundIsEnoughForAPass) {
+  for (const char* strategy : {"auto", "random", "pct", "guided"}) {
+    const Result result = explore({.strategy = strategy, .executions = 1, .endless = true},
+                                  [] { in_parallel(lock_for_ever, lock_for_ever); });
+    EXPECT_TRUE(result.ok()) << strategy << result.report;
+  }
+}
+
+TEST(Budget, StatesThatStopShortOfEveryEndAreNoPass) {
+  const Result result = explore({.strategy = "states", .executions = 3}, lose_an_update);
   EXPECT_EQ(result.verdict, Verdict::error);
   EXPECT_THAT(result.report, HasSubstr("nothing was tested"));
 }

@@ -70,6 +70,15 @@ void fail_in_three_ways() {
   fail_rarely();
 }
 
+// It takes longer than a campaign's first slice.
+void fail_late() {
+  for (int round = 0; round < 3000; ++round) {
+    take_steps(0);
+    for (volatile int work = 0; work < 50'000;) work = work + 1;
+  }
+  std::exit(3);
+}
+
 }  // namespace
 
 int main(int count, char** arguments) {
@@ -80,6 +89,7 @@ int main(int count, char** arguments) {
     return 0;
   }
   if (name == "alone") return 0;
+  if (name == "late") fail_late();
   if (name == "several") {
     fail_in_three_ways();
     return 0;

@@ -8,42 +8,28 @@
 #include <chrono>
 #include <list>
 
-#include "campaign/ledger.hpp"
 #include "campaign/slice_process.hpp"
+#include "campaign/turns.hpp"
 #include "report/story/quantities.hpp"
 
 namespace plait {
 namespace {
 
-// In seconds. A test's slices double in length from the first to the second.
-constexpr double kShortestSlice = 0.1;
-constexpr double kLongestSlice = 5;
-// Past its time a slice may still be shrinking a failure, or waiting out a stall.
+// In seconds. Past its time a slice may still be shrinking a failure, or waiting out a stall.
 constexpr double kPatience = 120;
 constexpr double kPatienceAfterStop = 3;
-// A test whose last slice found something new gets this many times the usual share.
-constexpr double kFavour = 4;
 // An exhaustive search begins anew in each slice, so it is given up once slices no longer grow.
 constexpr std::uint64_t kExhaustingSlices = 7;
 constexpr std::uint64_t kMostLossesInARow = 5;
 constexpr int kTickMs = 20;
 
-struct Test {
-  Ledger ledger;
-  std::uint64_t slices = 0;
-  std::uint64_t running = 0;
-  std::uint64_t losses_in_a_row = 0;
-  double used = 0;        // seconds, less for those that paid
-  bool answered = false;  // it is a test of Plait's, and its old failures have been replayed
-  bool absent = false;    // it is not one
-};
-
 struct Slice {
-  Test& test;
+  Entrant& test;
   SliceProcess process;
   double started = 0;
   double length = 0;
-  bool paid = false;
+  bool tested = false;  // some execution of it ended
+  bool paid = false;    // it found something new
 };
 
 class Campaign {
@@ -56,7 +42,7 @@ class Campaign {
 
   void run(const volatile std::sig_atomic_t& stop) {
     std::optional<double> stopped_at;
-    std::vector<Test*> ended;
+    std::vector<Entrant*> ended;
     for (;;) {
       if (stop != 0 && !stopped_at) {
         stopped_at = now();
@@ -65,7 +51,7 @@ class Campaign {
       while (!stopped_at && slices_.size() < plan_.jobs && start_slice()) {
       }
       // Only now, so that no core waits for the disk.
-      for (Test* test : std::exchange(ended, {})) test->ledger.save();
+      for (Entrant* test : std::exchange(ended, {})) test->ledger.save();
       if (slices_.empty()) return;
       wait_for_news();
       slices_.remove_if([&](Slice& slice) {
@@ -81,7 +67,7 @@ class Campaign {
 
   CampaignSummary summary() {
     CampaignSummary summary{.seconds = now(), .notes = notes_};
-    for (Test& test : tests_) {
+    for (Entrant& test : tests_) {
       if (test.absent) continue;
       if (!test.ledger.trouble().empty()) test.ledger.save();
       if (!test.ledger.trouble().empty())
@@ -110,34 +96,9 @@ class Campaign {
     return name.has_value();
   }
 
-  // Every test gets one slice, however short the time.
-  [[nodiscard]] bool wants_slice(const Test& test) const {
-    const Tally& tally = test.ledger.tally();
-    if (test.absent || !tally.error.empty()) return false;
-    if (tally.verified != 0 && !test.ledger.has_failures()) return false;
-    if (test.running > 0 && (!test.answered || plan_.executions != 0)) return false;
-    if (plan_.executions != 0 && tally.executions >= plan_.executions) return false;
-    return test.slices == 0 || plan_.seconds == 0 || now() < plan_.seconds;
-  }
-
-  [[nodiscard]] double length_for(const Test& test) const {
-    const double length =
-        std::min(kShortestSlice * (1U << std::min<std::uint64_t>(test.slices, 16)), kLongestSlice);
-    if (plan_.seconds == 0) return length;
-    // Each test should have several turns before the end.
-    const auto rivals = std::ranges::count_if(tests_, [&](const Test& other) { return wants_slice(other); });
-    const double share =
-        plan_.seconds * static_cast<double>(plan_.jobs) / static_cast<double>(4 * std::max(rivals, 1L));
-    return std::max(std::min({length, share, plan_.seconds - now()}), kShortestSlice / 2);
-  }
-
   bool start_slice() {
-    Test* next = nullptr;
-    for (Test& test : tests_) {
-      if (wants_slice(test) && (next == nullptr || test.used < next->used)) next = &test;
-    }
+    const auto [next, length] = next_turn(tests_, plan_, now());
     if (next == nullptr) return false;
-    const double length = length_for(*next);
     const SliceOrder order{
         .seed = seed_of(started_++),
         .milliseconds = milliseconds(length),
@@ -146,9 +107,7 @@ class Campaign {
             next->slices < kExhaustingSlices && (!next->answered || !next->ledger.has_failures()) ? 1 : 0,
         .rechecks = next->answered ? 0 : 1};
     slices_.push_back({*next, {target_, next->ledger.test(), order, next->ledger.briefing()}, now(), length});
-    ++next->slices;
-    ++next->running;
-    next->used += length;
+    next->begin_turn(length);
     return true;
   }
 
@@ -163,27 +122,29 @@ class Campaign {
   }
 
   bool has_ended(Slice& slice, double limit, bool stopping) {
-    Test& test = slice.test;
+    Entrant& test = slice.test;
     Child& child = slice.process.child();
     const bool is_overdue = now() > limit;
     if (is_overdue) child.signal(SIGKILL);
     const std::optional<int> status = is_overdue ? child.wait() : child.status();
     for (CorpusEntry& entry : slice.process.take_news()) {
-      const bool is_first = std::holds_alternative<Tally>(entry) && !std::exchange(test.answered, true);
+      const Tally* tally = std::get_if<Tally>(&entry);
+      const bool is_first = tally != nullptr && !std::exchange(test.answered, true);
       if (is_first && target_.is_open_ended()) add_test();
+      slice.tested |= tally != nullptr && tally->executions != 0;
       slice.paid |= test.ledger.take(std::move(entry), milliseconds(now()));
     }
     if (!status) return false;
     const double seconds = now() - slice.started;
-    --test.running;
-    test.used += (seconds / (slice.paid ? kFavour : 1)) - slice.length;
+    test.end_turn(slice.length, seconds, slice.paid);
+    if (*status == 0 && !slice.tested) test.outgrow(slice.length);
     test.ledger.tally().milliseconds += milliseconds(seconds);
     if (!stopping) judge(test, *status, child.output());
     return true;
   }
 
   // A process that fails for no fault of the test's is noted, and the test gets another slice.
-  void judge(Test& test, int status, const std::string& output) {
+  void judge(Entrant& test, int status, const std::string& output) {
     if (test.answered && status == 0) {
       test.losses_in_a_row = 0;
       return;
@@ -213,7 +174,7 @@ class Campaign {
     if (now() < next_progress_) return;
     next_progress_ = now() + std::clamp(now() / 2, 10.0, 600.0);
     std::uint64_t executions = 0;
-    for (const Test& test : tests_) executions += test.ledger.tally().executions;
+    for (const Entrant& test : tests_) executions += test.ledger.tally().executions;
     warn(fmt::format("{}: {}, seed {}", duration(now()), counted(executions, "execution"),
                      seed_of(started_ - 1)));
   }
@@ -223,7 +184,7 @@ class Campaign {
   const CorpusFolder& corpus_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::uint64_t date_ = std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
-  std::list<Test> tests_;
+  std::list<Entrant> tests_;
   std::list<Slice> slices_;
   std::vector<std::string> notes_;
   std::uint64_t started_ = 0;

@@ -103,7 +103,7 @@ Standing standing_of(const std::string& test, const Record& record, const Tally*
   }
 
   if (standing.executions == 0 && standing.error.empty() && standing.groups.empty())
-    standing.error = "No execution of this test was run.";
+    standing.error = "No execution of this test was run to its end.";
   standing.verdict = !standing.groups.empty()  ? Verdict::failed
                      : !standing.error.empty() ? Verdict::error
                      : verified                ? Verdict::verified

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "controller/token.hpp"
+#include "corpus/token.hpp"
 #include "data/findings.hpp"
 #include "report/story/quantities.hpp"
 #include "support/files.hpp"

@@ -2,7 +2,7 @@
 #include <sys/socket.h>
 #include <sys/uio.h>
 
-#include "shims/fortified.hpp"
+#include "support/fortified.hpp"
 #include "traffic/wire/interpose.hpp"
 #include "traffic/wire/live/pace.hpp"
 #include "traffic/wire/live/questions.hpp"

@@ -1,4 +1,4 @@
-#include "controller/token.hpp"
+#include "corpus/token.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -163,7 +163,9 @@ Token decode(std::string_view text) {
 Token load_token(std::string_view token_or_path) {
   const std::string path(token_or_path);
   if (access(path.c_str(), F_OK) != 0) {
-    if (path.find(kStem) == std::string::npos || path.find_first_of("/.") != std::string::npos) {
+    // Dots at the end close a sentence, or stand for the rest of a token that has been cut.
+    const bool looks_like_path = path.find_first_of("/.") <= path.find_last_not_of('.');
+    if (path.find(kStem) == std::string::npos || looks_like_path) {
       throw Error(fmt::format("\"{}\" is neither a token, which begins with {}, nor a file.", path, kPrefix));
     }
     return decode(path);

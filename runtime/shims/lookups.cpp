@@ -1,3 +1,4 @@
+// Name look-ups inside an execution, which a recording answers.
 #include "traffic/wire/lookups.hpp"
 
 #include "shims/shim.hpp"
