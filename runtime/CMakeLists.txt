@@ -40,7 +40,7 @@ file(GLOB sources CONFIGURE_DEPENDS controller/*.cpp detectors/*.cpp execution/*
      model/*.cpp shims/*.cpp traffic/*.cpp traffic/*/explored/*.cpp traffic/wire/shims/*.cpp)
 add_library(plait_runtime SHARED ${sources})
 add_library(plait::runtime ALIAS plait_runtime)
-set_target_properties(plait_runtime PROPERTIES OUTPUT_NAME plait EXPORT_NAME runtime SOVERSION 0
+set_target_properties(plait_runtime PROPERTIES OUTPUT_NAME plait EXPORT_NAME runtime SOVERSION 1
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 target_include_directories(plait_runtime INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

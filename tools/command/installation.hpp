@@ -9,7 +9,7 @@ struct Installation {
   std::filesystem::path libraries;
   std::filesystem::path headers;
 
-  [[nodiscard]] std::filesystem::path runtime() const { return libraries / "libplait.so.0"; }
+  [[nodiscard]] std::filesystem::path runtime() const { return libraries / "libplait.so.1"; }
 
   // Throws Error if the library is missing.
   static Installation find();
