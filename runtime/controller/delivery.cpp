@@ -21,6 +21,8 @@ std::string path_for(Text option, std::string subject, std::string_view extensio
   if (!std::filesystem::is_directory(path, ignored)) return path;
   std::ranges::replace_if(
       subject, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '.'; }, '_');
+  // "./program" must not give a hidden file.
+  if (subject.starts_with('.')) subject.erase(0, subject.find_first_not_of("._"));
   return path / (subject.substr(0, 200) + std::string(extension));
 }
 

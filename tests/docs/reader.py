@@ -55,7 +55,7 @@ def fragments():
 
 
 def quotes():
-    return program("quotes", f"-L{BUILD}/lib", "-lplait_traffic")
+    return program("quotes", "-lplait_traffic")
 
 
 def steady(text, numbers):

@@ -30,6 +30,11 @@ class Run(EndToEnd):
         self.assertEqual(self.find_deadlock("--replay", "log.txt")["failure"]["events"],
                          found["failure"]["events"])
 
+    def test_a_report_in_a_folder_is_no_hidden_file(self):
+        (self.folder / "program").symlink_to(SCENARIOS)
+        self.call(PLAIT, "run", "--json", "out/", "--executions", 1, "--", "./program", "alone")
+        self.assertEqual([path.name for path in (self.folder / "out").iterdir()], ["program_alone.json"])
+
     def test_a_token_that_no_longer_fits_is_an_error(self):
         token = self.find_deadlock()["failure"]["replay"]
         for other in ("alone", "memory"):
@@ -48,6 +53,7 @@ class Run(EndToEnd):
             (["--html", "no/such/folder.html"], "Cannot write"),
             (["--replay", "nonsense"], "neither a token"),
             (["--replay", "plait1-00a"], "damaged"),
+            (["--replay", "plait1-00a..."], "damaged"),
             (["--replay", "plait9-00a"], "format 9"),
         ]:
             with self.subTest(text):

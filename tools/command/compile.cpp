@@ -64,8 +64,10 @@ void compile(bool is_cxx, const Words& arguments) {
   const auto append = [&](const Words& words) { command.insert(command.end(), words.begin(), words.end()); };
   const bool has_inputs = std::ranges::any_of(
       arguments, [](const std::string& word) { return word == "-" || !word.starts_with('-'); });
+  const bool links =
+      has_inputs && !has_any(arguments, {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-r"});
   // First, so that the shims come before every other library in the search for symbols.
-  if (has_inputs && !has_any(arguments, {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-r"})) {
+  if (links) {
     append({"-Wl,--push-state,--no-as-needed", installation.runtime(), "-Wl,--pop-state", "-Xlinker",
             "-rpath", "-Xlinker", installation.libraries});
   }
@@ -76,6 +78,8 @@ void compile(bool is_cxx, const Words& arguments) {
   append(
       {clang ? "-Qunused-arguments" : "-specs=" + (installation.libraries / "plait/hooks.specs").string()});
   append({"-idirafter", installation.headers});
+  // For -lplait_traffic. It is last, so that the user's own folders come first.
+  if (links) append({"-L", installation.libraries});
   become(command.front(), command);
 }
 
