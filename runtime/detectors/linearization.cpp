@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "model/process.hpp"
+#include "execution/execution.hpp"
 
 namespace plait {
 namespace {
@@ -73,10 +73,10 @@ class Linearizer {
 }  // namespace
 
 bool is_linearizable(Execution& execution, const CallHistory& history, const detail::SequentialModel& model) {
-  Process::of(execution).runs_model = true;
+  execution.attachments.runs_model = true;
   const bool found = Linearizer(execution, history, model).extend(0);
   model.discard(model.context);
-  Process::of(execution).runs_model = false;
+  execution.attachments.runs_model = false;
   return found;
 }
 

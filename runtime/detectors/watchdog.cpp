@@ -13,7 +13,6 @@
 #include "detectors/signals.hpp"
 #include "execution/execution.hpp"
 #include "memory/mappings.hpp"
-#include "model/process.hpp"
 #include "support/processor.hpp"
 
 namespace plait {
@@ -115,8 +114,7 @@ void on_tick(int /*signal*/, siginfo_t* /*info*/, void* context) {
   }
   const std::optional<long> call = interrupted.restarting_call();
   const bool blocks = interrupted.call_was_cut_short() || (call && ++samples.blocked >= kBlockedTicks);
-  const Process* process = execution->attachments.process;
-  if (process != nullptr && process->runs_model && (blocks || now - samples.began > kLongestModelCall)) {
+  if (execution->attachments.runs_model && (blocks || now - samples.began > kLongestModelCall)) {
     execution->refuse(
         "A call on the sequential model does not return. Say when it waits, with blocks_while.");
   }

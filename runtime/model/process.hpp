@@ -42,7 +42,6 @@ struct Process {
   View view;
   bool has_robust_mutexes = false;
   bool has_read_clock = false;
-  bool runs_model = false;  // the sequential model of a linearizability check
   scratch::Vector<std::pair<const void*, pthread_mutex_t*>> stream_locks;
 };
 
