@@ -74,7 +74,7 @@ void fail_in_three_ways() {
 void fail_late() {
   for (int round = 0; round < 3000; ++round) {
     take_steps(0);
-    for (volatile int work = 0; work < 50'000;) work = work + 1;
+    for (volatile int work = 0; work < 400'000;) work = work + 1;
   }
   std::exit(3);
 }
