@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <utility>
 
 #include "memory/scratch.hpp"
@@ -50,20 +51,18 @@ std::uint32_t room_for_theirs[kMaxThreads];
 
 // Whether the first has some time that is later than the second's.
 bool is_ahead(std::span<const std::uint32_t> first, std::span<const std::uint32_t> second) {
-  for (std::size_t block = 0; block < first.size(); block += kSmallestLedger) {
-    static constexpr std::uint32_t kZeros[kSmallestLedger] = {};
+  static constexpr std::uint32_t kZeros[kSmallestLedger] = {};
+  // The youngest threads are the likeliest to differ.
+  for (std::size_t end = first.size(); end != 0; end -= kSmallestLedger) {
+    const std::size_t block = end - kSmallestLedger;
     const std::uint32_t* other = block < second.size() ? &second[block] : kZeros;
-    std::uint32_t ahead = 0;
-    for (std::size_t i = 0; i < kSmallestLedger; ++i)
-      ahead |= std::max(first[block + i], other[i]) ^ other[i];
-    if (ahead != 0) return true;
+    if (std::memcmp(&first[block], other, sizeof kZeros) == 0) continue;
+    std::uint32_t raised[kSmallestLedger];
+    std::memcpy(raised, other, sizeof raised);
+    raise_times<kSmallestLedger>(raised, &first[block]);
+    if (std::memcmp(raised, other, sizeof raised) != 0) return true;
   }
   return false;
-}
-
-void raise(std::uint32_t* __restrict mine, const std::uint32_t* __restrict theirs, std::size_t size) {
-  for (std::size_t i = 0; i < size / kSmallestLedger * kSmallestLedger; ++i)
-    mine[i] = std::max(mine[i], theirs[i]);
 }
 
 }  // namespace
@@ -165,6 +164,11 @@ void SharedClock::join_ledger(const SharedClock& other) {
     if (ledger_ == nullptr || version_ < other.version_) share(other.ledger_, other.version_);
     return;
   }
+  // As when a thread gives back a lock that it has taken.
+  if (other.included_.lineage == ledger_->lineage && other.included_.number >= version_) {
+    share(other.ledger_, other.version_);
+    return;
+  }
   const bool is_known = included_.lineage == theirs.lineage;
   if (is_known && other.version_ <= included_.number) return;
   if (is_known && included_.number >= theirs.oldest &&
@@ -185,7 +189,8 @@ void SharedClock::join_unrelated(const SharedClock& other) {
     share(other.ledger_, other.version_);
   } else if (is_ahead(theirs, mine)) {
     move_to_new_ledger(theirs.size());
-    raise(ledger_->times.data(), theirs.data(), theirs.size());
+    for (std::size_t block = 0; block < theirs.size(); block += kSmallestLedger)
+      raise_times<kSmallestLedger>(&ledger_->times[block], &theirs[block]);
   }
 }
 

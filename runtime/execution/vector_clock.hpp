@@ -59,7 +59,7 @@ class VectorClock {
   }
 
   [[gnu::always_inline]] void join(const VectorClock& other) {
-    join<kFirst + 2>(first_, other.first_);
+    raise_times<kFirst + 2>(first_, other.first_);
     if (other.more_ != nullptr) [[unlikely]] {
       join_more(*other.more_);
     }
@@ -83,17 +83,6 @@ class VectorClock {
     std::uint32_t next[kNext] = {};
   };
 
-  template <std::uint32_t kCount>
-  [[gnu::always_inline]] static void join(std::uint32_t* mine, const std::uint32_t* theirs) {
-    using Four [[gnu::vector_size(16), gnu::aligned(4), gnu::may_alias]] = std::uint32_t;
-#pragma GCC unroll 8
-    for (std::uint32_t i = 0; i < kCount; i += 4) {
-      Four& target = *reinterpret_cast<Four*>(mine + i);
-      const Four source = *reinterpret_cast<const Four*>(theirs + i);
-      target = target < source ? source : target;
-    }
-  }
-
   More& more() {
     if (more_ == nullptr) more_ = &scratch::make<More>();
     return *more_;
@@ -105,7 +94,7 @@ class VectorClock {
   }
 
   [[gnu::noinline]] void join_more(const More& other) {
-    join<kNext>(more().next, other.next);
+    raise_times<kNext>(more().next, other.next);
     more_->rest.join(other.rest);
   }
 

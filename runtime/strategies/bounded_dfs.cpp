@@ -58,14 +58,14 @@ std::uint32_t BoundedDfs::answer(const Scene& scene, std::uint32_t count, std::u
 
 ThreadId BoundedDfs::pick(const Scene& scene) {
   if (endless_ && last_level() == kUnbounded && depth_ > 8 * stretch()) return ThreadId::none;
-  const std::vector<ThreadId>& order = natural_.order(scene);
-  const bool free = natural_.gives_way();
-  const std::uint32_t taken = answer(scene, static_cast<std::uint32_t>(order.size()),
-                                     free || preemptions_left() > 0 ? delays_left() : 0);
+  natural_.advance(scene);
+  const bool free = natural_.gives_way(scene);
+  const std::uint32_t taken =
+      answer(scene, scene.runnable.size(), free || preemptions_left() > 0 ? delays_left() : 0);
   if (taken == kAbandon) return ThreadId::none;
   delays_ += taken;
   preemptions_ += taken != 0 && !free ? 1 : 0;
-  return order[taken];
+  return natural_.order(scene, taken + 1)[taken];
 }
 
 std::uint32_t BoundedDfs::choose(const Scene& scene, Choice choice, std::uint32_t count) {

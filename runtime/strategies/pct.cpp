@@ -30,7 +30,8 @@ bool Pct::begin() {
   enough_ = endless_ ? length + (length / 4) + 32 : ~std::uint64_t{0};
   picks_ = 0;
   priorities_.clear();
-  dropped_ = 0;
+  dropped_ = passed_ = 0;
+  sets_ = nullptr;
   return true;
 }
 
@@ -38,18 +39,33 @@ void Pct::drop(ThreadId id) {
   const std::size_t place = priorities_.find(0, [&](ThreadId other) { return other == id; });
   if (place < priorities_.size() - dropped_) ++dropped_;
   priorities_.move_to_end(place);
+  if (place < passed_) forget_passed();
+}
+
+void Pct::forget_passed() {
+  passed_ = 0;
+  if (sets_ != nullptr) sets_->passed.remove_all(sets_->passed);
+}
+
+// Among many threads, the search goes on from where the last one ended, unless a thread before there can run.
+ThreadId Pct::best(const Scene& scene) {
+  const auto can_run = [&](ThreadId id) { return scene.runnable.contains(id) && allows(scene, id); };
+  if (scene.runnable.is_small()) return priorities_[priorities_.find(0, can_run)];
+  if (sets_ == nullptr) sets_ = &scratch::make<Sets>();
+  sets_->idle.add_all(sets_->passed);
+  sets_->idle.remove_all(scene.runnable);
+  if (!sets_->idle.includes(sets_->passed)) forget_passed();
+  for (; !can_run(priorities_[passed_]); ++passed_) sets_->passed.add(priorities_[passed_]);
+  return priorities_[passed_];
 }
 
 ThreadId Pct::pick(const Scene& scene) {
   if (++picks_ > enough_) return ThreadId::none;
+  if (priorities_.size() < scene.thread_count()) forget_passed();
   priorities_.admit(scene, random(), dropped_);
-  const auto best = [&] {
-    return priorities_[priorities_.find(
-        0, [&](ThreadId id) { return scene.runnable.contains(id) && allows(scene, id); })];
-  };
   if (should_relent(scene)) drop(scene.current);
-  for (; !changes_.empty() && changes_.back() <= picks_; changes_.pop_back()) drop(best());
-  return best();
+  for (; !changes_.empty() && changes_.back() <= picks_; changes_.pop_back()) drop(best(scene));
+  return best(scene);
 }
 
 void Pct::end(const Scene& /*scene*/, const Outcome& outcome) {

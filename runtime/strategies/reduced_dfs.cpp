@@ -143,11 +143,8 @@ ThreadId ReducedDfs::pick(const Scene& scene) {
   gave_up_ |= depth_ > kMostSteps || depth_ * scene.thread_count() > kMostClockEntries;
   if (gave_up_) return fair_.pick(scene);
   close_step();
-  if (depth_ + 1 == size_) {
-    if (!open_node(scene)) return ThreadId::none;
-  } else {
-    natural_.skip(scene);
-  }
+  natural_.advance(scene);
+  if (depth_ + 1 == size_ && !open_node(scene)) return ThreadId::none;
   Node& node = nodes_[++depth_];
   answered_ = 0;
   const ThreadId chosen = node.options[node.current].thread;

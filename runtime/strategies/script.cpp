@@ -17,6 +17,7 @@ ThreadId ScriptPlayer::pick_except(const Scene& scene, ThreadId held) {
     if (id != held && scene.runnable.contains(id)) return id;
   }
   if (held != ThreadId::none && step_ > (2 * script_.steps.size()) + 100) return ThreadId::none;
+  natural_.advance(scene);
   const std::vector<ThreadId>& order = natural_.order(scene);
   const auto other = std::ranges::find_if(order, [&](ThreadId id) { return id != held; });
   return other != order.end() ? *other : held;

@@ -5,6 +5,7 @@
 namespace plait {
 
 bool Surw::begin() {
+  sets_ = nullptr;
   left_.clear();
   // A few draws nearly always find an object that is shared, if any is.
   for (int attempt = 0; attempt < 8 && !uses_.empty(); ++attempt) {
@@ -34,12 +35,33 @@ ThreadId Surw::pick_among(const Scene& scene) {
   };
   while (intended_ != ThreadId::none && has_finished(intended_)) draw_intended();
   if (intended_ == ThreadId::none || should_relent(scene)) return any_allowed(scene);
+  if (!scene.runnable.is_small()) return pick_among_many(scene);
   free_.clear();
   for (const ThreadId id : scene.runnable) {
     if (allows(scene, id) && (id == intended_ || scene.pending(id).object != object_)) free_.push_back(id);
   }
   // If all must wait, the intended thread is waiting for one of them.
   return free_.empty() ? any_allowed(scene) : free_[random().below(free_.size())];
+}
+
+// Looking at every thread at every step would be too slow, so one that is seen to wait is taken to do so
+// until it has run.
+ThreadId Surw::pick_among_many(const Scene& scene) {
+  if (sets_ == nullptr) sets_ = &scratch::make<Sets>();
+  auto& [waiting, free] = *sets_;
+  waiting.remove(scene.current);
+  waiting.remove(intended_);
+  free.remove_all(free);
+  free.add_all(scene.runnable);
+  free.remove_all(waiting);
+  while (!free.empty()) {
+    const ThreadId id = any(free);
+    const bool waits = id != intended_ && scene.pending(id).object == object_;
+    if (!waits && allows(scene, id)) return id;
+    if (waits) waiting.add(id);
+    free.remove(id);
+  }
+  return any_allowed(scene);
 }
 
 ThreadId Surw::pick(const Scene& scene) {

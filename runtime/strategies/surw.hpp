@@ -22,6 +22,11 @@ class Surw final : public Sampler {
   ThreadId pick(const Scene& scene) override;
 
  private:
+  struct Sets {
+    ThreadSet waiting;
+    ThreadSet free;
+  };
+
   struct Use {
     std::uintptr_t object;
     ThreadId thread;
@@ -29,12 +34,14 @@ class Surw final : public Sampler {
 
   void draw_intended();
   ThreadId pick_among(const Scene& scene);
+  ThreadId pick_among_many(const Scene& scene);
 
   std::vector<Use> uses_;
   std::uintptr_t object_ = 0;
   std::vector<ThreadId> left_;  // a thread stands here once for each operation that it has left
   ThreadId intended_ = ThreadId::none;
   std::vector<ThreadId> free_;
+  Sets* sets_ = nullptr;  // of this execution
 };
 
 }  // namespace plait
