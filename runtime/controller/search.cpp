@@ -69,7 +69,9 @@ class Search {
   [[nodiscard]] bool has_budget() const {
     const Options& options = plan_.options;
     if (options.executions != 0) return result_.executions < options.executions;
-    return options.time != 0 || work_ < kDefaultWork || result_.executions < kFewestExecutions;
+    // With nothing to decide, every execution is the same.
+    return options.time != 0 || (has_decided_ && work_ < kDefaultWork) ||
+           result_.executions < kFewestExecutions;
   }
 
   // In an endless program, a strategy may have a step bound of its own.
@@ -158,6 +160,7 @@ class Search {
     if (result_.executions % 1024 == 0) channel_.progress = strategy.progress().value_or(0);
     work_ += outcome.work +
              (strategy.decider().watches() ? outcome.steps * (2 + (runner_.stage().slots_used / 16)) : 0);
+    has_decided_ |= channel_.journal.size() != 0;
     caveats_->add(outcome);
     count_if_beyond(outcome, result_.beyond);
     const bool is_known =
@@ -204,6 +207,7 @@ class Search {
   std::unique_ptr<Caveats> caveats_ = std::make_unique<Caveats>();
   std::unique_ptr<Strategy> searcher_;
   bool ambushing_ = false;
+  bool has_decided_ = false;
   std::uint64_t work_ = 0;
 };
 

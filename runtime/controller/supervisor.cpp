@@ -118,7 +118,10 @@ SearchResult supervise(SearchPlan plan, const std::string& subject) {
     if (options.time != 0) options.time = std::max(options.time - progress.seconds(), 1e-3);
     plan.rules.refinements = total.rules.refinements;
     workers.clear();
-    return supervise(plan, subject);
+    SearchResult again = supervise(plan, subject);
+    // The time that is left may be too short for any execution, but the search did have some.
+    again.bounded += total.completed + total.bounded;
+    return again;
   }
   if (was_interrupted()) total.notes.emplace_back("The search was interrupted.");
   if (is_default && out_of_time && !total.found) {

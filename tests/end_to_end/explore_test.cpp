@@ -67,6 +67,23 @@ TEST(Explore, ReplaysItsOwnToken) {
   EXPECT_EQ(again.executions, 1U);
 }
 
+// Users keep tokens, so this one stays as it is.
+TEST(Explore, ReplaysATokenOfFormatOne) {
+  const auto cross_locks = [] {
+    std::mutex first;
+    std::mutex second;
+    const auto take = [](std::mutex& outer, std::mutex& inner) {
+      const std::lock_guard holding(outer);
+      const std::lock_guard also(inner);
+    };
+    std::thread other([&] { take(first, second); });
+    take(second, first);
+    other.join();
+  };
+  EXPECT_EQ(plait::explore({.replay = "plait1-005DWKEBm1wOMu2wEUH-24400041232_TWAq"}, cross_locks).kind,
+            "deadlock");
+}
+
 TEST(Explore, PassesAReplayThatFitsAndNoLongerFails) {
   bool buggy = true;
   const auto body = [&] {
@@ -83,6 +100,11 @@ TEST(Explore, RefusesASearchInsideAnExecution) {
   const plait::Result result = plait::explore({}, [] { (void)plait::explore({}, [] {}); });
   EXPECT_EQ(result.verdict, plait::Verdict::error);
   EXPECT_THAT(result.report, HasSubstr("inside an execution"));
+}
+
+TEST(Explore, SpendsNoBudgetWhereThereIsNothingToDecide) {
+  EXPECT_EQ(plait::explore({.strategy = "random"}, [] {}).executions, 100);
+  EXPECT_GT(plait::explore({.strategy = "random"}, [] { plait::choose(2); }).executions, 10'000);
 }
 
 TEST(Explore, DividesExecutionsAmongJobs) {

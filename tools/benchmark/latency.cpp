@@ -30,8 +30,7 @@ void add_start_up() {
   add_wall_time("start/gtest", [] { run_command({WORKLOAD_GTEST, "--gtest_filter=Workload.nothing"}); });
   add_wall_time("start/run", [] { run_command({PLAIT_COMMAND, "run", "--", WORKLOAD, "nothing"}); });
   add_wall_time("start/explore", [] {
-    if (!plait::explore({.executions = 65}, [] {}).ok())
-      throw std::runtime_error("an empty body did not pass");
+    if (!plait::explore({}, [] {}).ok()) throw std::runtime_error("an empty body did not pass");
   });
 }
 
