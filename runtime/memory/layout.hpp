@@ -35,8 +35,9 @@ Range whole_system_pages(Range range);
 
 namespace layout {
 
-// Not a round number, or the tops of all stacks would compete for the same few sets of each cache.
-inline constexpr std::size_t kStackSpacing = (std::size_t{1} << 28) + (3 * kPageSize) + 64;
+// Not a round number, or the tops of all stacks would compete for the same few sets of each cache. Boost
+// aligns a stack to 256 bytes, and like threads must have their frames at like offsets.
+inline constexpr std::size_t kStackSpacing = (std::size_t{1} << 28) + (3 * kPageSize) + 256;
 inline constexpr std::size_t kArenaSize = std::size_t{1} << 32;
 inline constexpr std::size_t kSharedSize = std::size_t{1} << 36;
 

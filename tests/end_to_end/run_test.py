@@ -68,11 +68,13 @@ class Run(EndToEnd):
         script.chmod(0o755)
         (self.folder / "text").touch()
         self.call("cc", "-static", HERE / "programs/counter.c", "-o", "static")
+        self.call("cc", "-shared", "-Wl,-soname,libplait.so.0", HERE / "programs/plugin.c", "-o", "libolder.so")
+        self.call("cc", HERE / "programs/counter.c", "-Wl,--no-as-needed", "libolder.so", "-o", "older")
         for program, text in [([], "Name the program"), (["./missing"], "No such file"),
                               (["wrapper.sh"], "Did you mean ./wrapper.sh"),
                               (["./wrapper.sh"], "not a compiled program"),
                               (["./text"], "Permission denied"), (["/"], "not a program"),
-                              (["./static"], "linked statically")]:
+                              (["./static"], "linked statically"), (["./older"], "another version of Plait")]:
             with self.subTest(text):
                 self.assertIn(text, self.call(PLAIT, "run", "--", *program, status=2))
 

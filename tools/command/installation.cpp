@@ -12,8 +12,8 @@ Installation Installation::find() {
     Installation found{(commands / libraries).lexically_normal(), (commands / headers).lexically_normal()};
     if (std::filesystem::exists(found.runtime())) return found;
   }
-  throw Error("Cannot find libplait.so.1 in " + (commands / PLAIT_LIBRARIES).lexically_normal().string() +
-              ".");
+  throw Error(std::string("Cannot find ") + kRuntime + " in " +
+              (commands / PLAIT_LIBRARIES).lexically_normal().string() + ".");
 }
 
 }  // namespace plait

@@ -6,10 +6,12 @@
 namespace plait {
 
 struct Installation {
+  static constexpr const char* kRuntime = "libplait.so.1";
+
   std::filesystem::path libraries;
   std::filesystem::path headers;
 
-  [[nodiscard]] std::filesystem::path runtime() const { return libraries / "libplait.so.1"; }
+  [[nodiscard]] std::filesystem::path runtime() const { return libraries / kRuntime; }
 
   // Throws Error if the library is missing.
   static Installation find();

@@ -10,6 +10,7 @@
 #include <memory>
 #include <sstream>
 
+#include "installation.hpp"
 #include "support/descriptor.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -84,6 +85,11 @@ std::string find_testable_program(const std::string& name) {
   if (((status.st_mode & S_ISUID) != 0 && status.st_uid != getuid()) ||
       ((status.st_mode & S_ISGID) != 0 && status.st_gid != getgid())) {
     throw Error(fmt::format("{} runs as another user or group, so Plait cannot be loaded into it.", path));
+  }
+  for (const std::string& library : needed_libraries(elf.get())) {
+    if (library.starts_with("libplait.so.") && library != Installation::kRuntime)
+      throw Error(
+          fmt::format("{} was built for another version of Plait ({}). Build it again.", path, library));
   }
   return path;
 }
