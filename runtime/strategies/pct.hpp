@@ -27,7 +27,7 @@ class Pct final : public Sampler {
  private:
   struct Sets {
     ThreadSet passed;
-    ThreadSet idle;  // includes those of them that cannot run
+    ThreadSet woken;
   };
 
   std::uint64_t draw_length();

@@ -12,35 +12,32 @@ class Places final : public Sampler {
   using Sampler::Sampler;
 
   [[nodiscard]] std::string_view name() const override { return "places"; }
-
   [[nodiscard]] bool watches() const override { return true; }
-
-  bool begin() override {
-    salt_ = random().next();
-    reshuffle_odds_ = random().one_in(4) ? 4 + random().any_scale(1024) : 0;
-    return Sampler::begin();
-  }
-
-  ThreadId pick(const Scene& scene) override {
-    if (should_relent(scene)) return any_allowed(scene);
-    if (reshuffle_odds_ != 0 && random().one_in(reshuffle_odds_)) salt_ = random().next();
-    ThreadId best = ThreadId::none;
-    std::uint64_t best_rank = 0;
-    std::uint32_t ties = 0;
-    for (const ThreadId id : scene.runnable) {
-      if (!allows(scene, id)) continue;
-      const std::uint64_t rank = mix(salt_, scene.pending(id).position());
-      if (rank < best_rank) continue;
-      ties = rank == best_rank ? ties + 1 : 1;
-      if (ties == 1 || random().one_in(ties)) best = id;
-      best_rank = rank;
-    }
-    return best;
-  }
+  bool begin() override;
+  ThreadId pick(const Scene& scene) override;
 
  private:
+  struct Place {
+    explicit Place(std::uint64_t where) : position(where) {}
+    std::uint64_t position;
+    ThreadSet threads;
+  };
+
+  // Who stands where, for executions with too many threads to look at each at every step.
+  struct Census {
+    scratch::Vector<Place*> places;
+    scratch::Vector<Place*> place_of;  // by thread
+    ThreadSet counted;
+    ThreadSet some;
+  };
+
+  ThreadId pick_among_few(const Scene& scene);
+  ThreadId pick_among_many(const Scene& scene);
+  void update_census(const Scene& scene);
+
   std::uint64_t salt_ = 0;
   std::uint64_t reshuffle_odds_ = 0;
+  Census* census_ = nullptr;  // of this execution
 };
 
 }  // namespace plait

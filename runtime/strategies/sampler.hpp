@@ -23,6 +23,7 @@ class Sampler : public Strategy {
   Random& random() { return random_; }
   ThreadId any(const ThreadSet& threads) { return threads.at(random_.below(threads.size())); }
 
+  [[nodiscard]] bool times_out_early() const { return times_out_early_; }
   // Whether this execution lets the thread run now; it may not want timeouts to fire early.
   [[nodiscard]] bool allows(const Scene& scene, ThreadId id) const {
     return times_out_early_ || !scene.early.contains(id);

@@ -51,8 +51,7 @@ ThreadId Surw::pick_among_many(const Scene& scene) {
   auto& [waiting, free] = *sets_;
   waiting.remove(scene.current);
   waiting.remove(intended_);
-  free.remove_all(free);
-  free.add_all(scene.runnable);
+  free.assign(scene.runnable);
   free.remove_all(waiting);
   while (!free.empty()) {
     const ThreadId id = any(free);

@@ -33,6 +33,18 @@ void ThreadSet::remove_high(const ThreadSet& other) {
   for (std::uint32_t i = theirs.begin; i < theirs.end; ++i) mine.bits[i] &= ~theirs.bits[i];
 }
 
+void ThreadSet::assign(const ThreadSet& other) {
+  remove_all(*this);
+  if (high_ != nullptr) high_->begin = high_->end = 1;
+  add_all(other);
+}
+
+void ThreadSet::keep_only(const ThreadSet& other) {
+  low_ &= other.low_;
+  if (is_small()) return;
+  for (std::uint32_t i = high_->begin; i < high_->end; ++i) high_->bits[i] &= other.word(i);
+}
+
 std::uint32_t ThreadSet::count_all() const {
   std::uint32_t count = std::popcount(low_);
   if (is_small()) return count;

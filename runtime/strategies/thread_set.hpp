@@ -61,6 +61,9 @@ class ThreadSet {
     }
   }
 
+  void assign(const ThreadSet& other);
+  void keep_only(const ThreadSet& other);
+
   [[nodiscard]] bool includes(const ThreadSet& other) const {
     for (std::uint32_t i = 0; i < other.words(); ++i) {
       if ((other.word(i) & ~word(i)) != 0) return false;

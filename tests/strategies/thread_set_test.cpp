@@ -25,7 +25,7 @@ TEST_F(ThreadSets, EqualStandardSetsUnderRandomChanges) {
       const std::set<ThreadId>& others = expected[1 - mine];
       const ThreadId id = members.empty() || random.one_in(2) ? ThreadId{random.below<std::uint32_t>(range)}
                                                               : *members.begin();
-      if (const int kind = random.below(10); kind < 5) {
+      if (const int kind = random.below(12); kind < 5) {
         set.add(id);
         members.insert(id);
       } else if (kind < 8) {
@@ -34,6 +34,12 @@ TEST_F(ThreadSets, EqualStandardSetsUnderRandomChanges) {
       } else if (kind == 8) {
         set.add_all(sets[1 - mine]);
         members.insert(others.begin(), others.end());
+      } else if (kind == 9) {
+        set.assign(sets[1 - mine]);
+        members = others;
+      } else if (kind == 10) {
+        set.keep_only(sets[1 - mine]);
+        std::erase_if(members, [&](ThreadId member) { return !others.contains(member); });
       } else {
         set.remove_all(sets[1 - mine]);
         std::erase_if(members, [&](ThreadId member) { return others.contains(member); });
