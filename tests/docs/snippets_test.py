@@ -15,7 +15,7 @@ NOT_RUN = {
     "README.md: tools/demo": "installs packages, and runs these tests",
     "install.md: cpack": "builds Plait again; EndToEnd.Packages makes and uses both packages",
     "examples.md: examples/inventory/run": "installs packages and builds; it is a test of its own, Inventory.*",
-    "performance.md: cmake -S": "builds Plait again",
+    "performance.md: tools/benchmark/run": "installs packages and builds; Benchmark.Runs.* runs its programs",
 }
 BENCHMARKS = [snippet for snippet in SNIPPETS
               if all(command.startswith("build/benchmark/") for command in snippet.commands)]
