@@ -68,7 +68,8 @@ class Run(EndToEnd):
         script.chmod(0o755)
         (self.folder / "text").touch()
         self.call("cc", "-static", HERE / "programs/counter.c", "-o", "static")
-        self.call("cc", "-shared", "-fPIC", "-Wl,-soname,libplait.so.0", HERE / "programs/plugin.c", "-o", "libolder.so")
+        self.call("cc", "-shared", "-fPIC", "-Wl,-soname,libplait.so.0", HERE / "programs/plugin.c",
+                  "-o", "libolder.so")
         self.call("cc", HERE / "programs/counter.c", "-Wl,--no-as-needed", "libolder.so", "-o", "older")
         for program, text in [([], "Name the program"), (["./missing"], "No such file"),
                               (["wrapper.sh"], "Did you mean ./wrapper.sh"),
