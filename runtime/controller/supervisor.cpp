@@ -53,17 +53,10 @@ void merge(SearchResult& total, SearchResult other, bool shared_out) {
       return std::ranges::count(total.bounds, bound) == 0;
     });
   }
-  total.executions += other.executions;
-  total.completed += other.completed;
-  total.bounded += other.bounded;
-  total.steps += other.steps;
-  total.beyond.add(other.beyond);
+  add_counts(total, other);
   total.needs_fork |= other.needs_fork;
   if (!total.found) total.found = std::move(other.found);
   if (!total.diverged_at) total.diverged_at = other.diverged_at;
-  for (const auto& [label, values] : other.observations) {
-    for (const auto& [value, count] : values) total.observations[label][value] += count;
-  }
 }
 
 bool settles_it(const Worker& worker, bool shared_out) {
@@ -85,26 +78,19 @@ std::vector<std::unique_ptr<Worker>> start_workers(SearchPlan plan) {
   return workers;
 }
 
-}  // namespace
-
-bool was_interrupted() { return interrupted != 0; }
-
-SearchResult supervise(SearchPlan plan, const std::string& subject) {
+// One start of the search, until `limit` on the clock of `progress`, if that is not 0.
+SearchResult attempt(SearchPlan plan, Progress& progress, double limit) {
   Options& options = plan.options;
   if (view_of(options.strategy) == "states") options.jobs = 1;
   if (options.executions != 0) options.jobs = std::min(options.jobs, options.executions);
   const bool shared_out = is_shared_out(options);
-  const bool is_default =
-      options.executions == 0 && options.time == 0 && view_of(options.strategy) != "states";
-  const double limit = is_default ? kLongestDefaultSearch : options.time;
-  std::vector<std::unique_ptr<Worker>> workers = start_workers(plan);
+  const std::vector<std::unique_ptr<Worker>> workers = start_workers(plan);
   const InterruptGuard guard;
-  Progress progress(subject, options);
   bool out_of_time = false;
   Worker::wait_for(workers, [&] {
     progress.show(workers);
-    out_of_time |= limit != 0 && progress.seconds() >= limit && !workers[0]->has_ended();
     const bool late = limit != 0 && progress.seconds() >= limit;
+    out_of_time |= late && !workers[0]->has_ended();
     if (late || was_interrupted() ||
         std::ranges::any_of(workers, [&](const auto& worker) { return settles_it(*worker, shared_out); })) {
       for (const auto& worker : workers) worker->channel().journal.request_stop();
@@ -112,23 +98,53 @@ SearchResult supervise(SearchPlan plan, const std::string& subject) {
   });
   SearchResult total = result_of(*workers[0]);
   for (std::size_t i = 1; i < workers.size(); ++i) merge(total, result_of(*workers[i]), shared_out);
-  const bool has_time = options.time == 0 || progress.seconds() < options.time;
-  if ((total.needs_fork || total.needs_restart) && !total.found && has_time && !was_interrupted()) {
-    if (total.needs_fork) plan.reset = Reset::fork;
-    if (options.time != 0) options.time = std::max(options.time - progress.seconds(), 1e-3);
-    plan.rules.refinements = total.rules.refinements;
-    workers.clear();
-    SearchResult again = supervise(plan, subject);
-    // The time that is left may be too short for any execution, but the search did have some.
-    again.bounded += total.completed + total.bounded;
-    return again;
-  }
-  if (was_interrupted()) total.notes.emplace_back("The search was interrupted.");
-  if (is_default && out_of_time && !total.found) {
+  if (options.time == 0 && out_of_time && !total.found) {
     total.notes.push_back(
         fmt::format("Executions are slow, so the search stopped after {} s with budget left.", limit));
   }
   return total;
+}
+
+}  // namespace
+
+void add_counts(SearchResult& total, SearchResult& other) {
+  total.executions += other.executions;
+  total.completed += other.completed;
+  total.bounded += other.bounded;
+  total.steps += other.steps;
+  total.beyond.add(other.beyond);
+  for (const auto& [label, values] : other.observations) {
+    for (const auto& [value, count] : values) total.observations[label][value] += count;
+  }
+  total.harvest.tally.add(other.harvest.tally);
+  std::ranges::move(other.harvest.schedules, std::back_inserter(total.harvest.schedules));
+}
+
+bool charge(Options& options, const SearchResult& result, double seconds) {
+  if (options.time != 0 && (options.time -= seconds) <= 0) return false;
+  if (options.executions == 0) return true;
+  options.executions -= std::min(options.executions, result.executions);
+  return options.executions != 0;
+}
+
+bool was_interrupted() { return interrupted != 0; }
+
+SearchResult supervise(SearchPlan plan, const std::string& subject) {
+  Options& options = plan.options;
+  const bool is_default =
+      options.executions == 0 && options.time == 0 && view_of(options.strategy) != "states";
+  for (SearchResult earlier;;) {
+    Progress progress(subject, options);
+    SearchResult result = attempt(plan, progress, is_default ? kLongestDefaultSearch : options.time);
+    const bool restarts = (result.needs_fork || result.needs_restart) && !result.found &&
+                          !was_interrupted() && charge(options, result, progress.seconds());
+    add_counts(result, earlier);
+    if (was_interrupted()) result.notes.emplace_back("The search was interrupted.");
+    if (!restarts) return result;
+    if (result.needs_fork) plan.reset = Reset::fork;
+    plan.rules.refinements = result.rules.refinements;
+    earlier = std::move(result);
+  }
 }
 
 }  // namespace plait
