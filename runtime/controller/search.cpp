@@ -5,12 +5,14 @@
 #include <algorithm>
 
 #include "controller/caveats.hpp"
+#include "controller/rules.hpp"
 #include "controller/state_search.hpp"
 #include "controller/strategies.hpp"
 #include "options/table.hpp"
 #include "strategies/ambush.hpp"
 #include "strategies/nearby.hpp"
 #include "strategies/replay.hpp"
+#include "strategies/uniform.hpp"
 #include "support/error.hpp"
 #include "traffic/traffic.hpp"
 
@@ -89,13 +91,33 @@ class Search {
     return true;
   }
 
+  // States are searched breadth first, and may never get far. So that a pass rests on some whole execution,
+  // one comes first. Returns it if it failed.
+  std::optional<Sample> run_to_the_bound() {
+    const auto uniform = std::make_unique<Uniform>(plan_.options.seed);
+    uniform->begin();
+    Options sampling = plan_.options;
+    sampling.strategy = uniform->name();
+    runner_.stage().rules.max_steps = rules_of(sampling).max_steps;
+    const Outcome& outcome = run_and_count(*uniform);
+    if (!outcome.is_failure() && outcome.ending != Ending::error) return std::nullopt;
+    return sample(*uniform);
+  }
+
   // Returns whether a search of schedules must follow, for what states cannot show.
   bool run_states() {
     if (runner_.snapshot() == nullptr)
       throw Error(
           "The strategy `states` needs the fast reset, which is not available with `reset=fork`, with "
           "AddressSanitizer, or where the system hides /proc/self/pagemap.");
+    const std::optional<Sample> deep_failure = plan_.rules.endless ? run_to_the_bound() : std::nullopt;
+    if (runner_.stage().outcome.stalled || runner_.is_spoilt()) {
+      if (!deep_failure) throw Error(StateSearch::kRefusal);
+      result_.found = deep_failure;
+      return false;
+    }
     Rules& rules = runner_.stage().rules;
+    rules.max_steps = plan_.rules.max_steps;
     const Rules usual = rules;
     rules.canonical = true;
     rules.stale_reads = 0;
@@ -114,9 +136,9 @@ class Search {
     } while (!report.found &&
              (refine(result_.rules, runner_.stage().outcome.wanted) || report.took_too_many));
     result_.states = report.states;
-    result_.found = report.found;
+    result_.found = report.found ? report.found : deep_failure;
     if (report.trap && !execute(*std::make_unique<Replay>(*report.trap, true))) return false;
-    if (report.found) return false;
+    if (result_.found) return false;
     if (!report.complete || report.trap) {
       result_.notes.push_back(
           fmt::format("The search stopped{}, having seen every state within {} steps of the start.",
@@ -148,8 +170,7 @@ class Search {
             std::string(strategy.decider().name())};
   }
 
-  // Returns whether the search goes on.
-  bool execute(Strategy& strategy) {
+  const Outcome& run_and_count(Strategy& strategy) {
     runner_.stage().rules.refinements = result_.rules.refinements;
     channel_.executions.store(++result_.executions, std::memory_order_relaxed);
     const Outcome& outcome = runner_.run(strategy);
@@ -157,12 +178,18 @@ class Search {
     result_.completed += outcome.ending == Ending::completed ? 1 : 0;
     result_.bounded += is_bounded(outcome) ? 1 : 0;
     channel_.steps.store(result_.steps, std::memory_order_relaxed);
+    count_if_beyond(outcome, result_.beyond);
+    return outcome;
+  }
+
+  // Returns whether the search goes on.
+  bool execute(Strategy& strategy) {
+    const Outcome& outcome = run_and_count(strategy);
     if (result_.executions % 1024 == 0) channel_.progress = strategy.progress().value_or(0);
     work_ += outcome.work +
              (strategy.decider().watches() ? outcome.steps * (2 + (runner_.stage().slots_used / 16)) : 0);
     has_decided_ |= channel_.journal.size() != 0;
     caveats_->add(outcome);
-    count_if_beyond(outcome, result_.beyond);
     const bool is_known =
         plan_.fuzzing != nullptr && count_if_known(outcome, plan_.fuzzing->known, result_.harvest.tally);
     if ((outcome.is_failure() && !is_known) || outcome.ending == Ending::error) {

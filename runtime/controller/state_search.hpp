@@ -17,6 +17,10 @@ namespace plait {
 
 class StateSearch final : public Strategy, public Pauser {
  public:
+  static constexpr const char* kRefusal =
+      "The strategy `states` cannot save descriptors or mappings, which this program uses. Use another "
+      "strategy.";
+
   struct Report {
     std::uint64_t states = 0;
     std::uint64_t transitions = 0;

@@ -1,6 +1,7 @@
 // Each strategy finds what it should, and the exhaustive ones miss nothing.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <sys/mman.h>
 
 #include <cassert>
 #include <deque>
@@ -127,6 +128,31 @@ TEST(Budget, StatesThatStopShortOfEveryEndAreNoPass) {
   const Result result = explore({.strategy = "states", .executions = 3}, lose_an_update);
   EXPECT_EQ(result.verdict, Verdict::error);
   EXPECT_THAT(result.report, HasSubstr("nothing was tested"));
+}
+
+TEST(Budget, StatesThatStopShortDoNotPassAnEndlessProgramThatAlwaysFails) {
+  const Result result = explore({.strategy = "states", .executions = 20, .endless = true}, [] {
+    in_parallel(lock_for_ever, [] {
+      std::mutex mutex;
+      for (int round = 0; round < 200; ++round) const std::lock_guard lock(mutex);
+      std::abort();
+    });
+  });
+  EXPECT_EQ(result.kind, "assertion") << result.report;
+}
+
+TEST(Budget, ASearchThatRestartsKeepsItsCountsAndItsBudget) {
+  void* const page = mmap(nullptr, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  const Result result = explore({.strategy = "dfs", .executions = 10}, [&] {
+    const int number = choose(20);
+    observe("number", number);
+    // Only a fork undoes this.
+    if (number == 3) munmap(page, 1);
+  });
+  munmap(page, 1);
+  EXPECT_EQ(result.executions, 10) << result.report;
+  EXPECT_EQ(result.observations.at("number").at("0"), 2);
+  EXPECT_EQ(outcomes_of(result).size(), 6);
 }
 
 TEST(Auto, VerifiesASmallProgramAndStops) {
