@@ -13,7 +13,7 @@ target_link_options(wire_static PRIVATE -static)
 
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 foreach(suite replay_test.Sockets replay_test.Differences replay_test.Seal replay_test.Files replay_test.DebianPrograms
-              explore_test.Orders explore_test.Faults explore_test.Tokens)
+              explore_test.Orders explore_test.Campaigns explore_test.Faults explore_test.Tokens)
   string(REGEX REPLACE ".*\\." "Wire." name ${suite})
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${suite} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT

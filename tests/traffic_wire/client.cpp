@@ -77,6 +77,8 @@ void requests() {
   for (const std::string& word : words) say(ask(number, word));
 }
 
+void one_at_random() { ask(dial(), words.at(std::random_device()() % words.size())); }
+
 void byte_by_byte() {
   const int number = dial();
   for (const std::string& word : words) {
@@ -324,25 +326,13 @@ int main(int count, char** arguments) {
   server = {AF_INET, htons(std::stoi(arguments[1])), {htonl(INADDR_LOOPBACK)}};
   words.assign(arguments + 3, arguments + count);
 #define SCENARIO(name) {#name, name}
-  const std::map<std::string, void (*)()> scenarios{SCENARIO(requests),
-                                                    SCENARIO(byte_by_byte),
-                                                    SCENARIO(pipelined),
-                                                    SCENARIO(connection_each),
-                                                    SCENARIO(every_call),
-                                                    SCENARIO(mirrored),
-                                                    SCENARIO(changing_values),
-                                                    SCENARIO(waits),
-                                                    SCENARIO(look_up),
-                                                    SCENARIO(own_server),
-                                                    SCENARIO(datagram),
-                                                    SCENARIO(impatient),
-                                                    SCENARIO(killed),
-                                                    SCENARIO(two_requests),
-                                                    SCENARIO(pushed),
-                                                    SCENARIO(one_read),
-                                                    SCENARIO(keeps_after_timeout),
-                                                    SCENARIO(retries),
-                                                    SCENARIO(trusting),
-                                                    SCENARIO(unasked)};
+  const std::map<std::string, void (*)()> scenarios{
+      SCENARIO(requests),  SCENARIO(one_at_random),   SCENARIO(byte_by_byte),
+      SCENARIO(pipelined), SCENARIO(connection_each), SCENARIO(every_call),
+      SCENARIO(mirrored),  SCENARIO(changing_values), SCENARIO(waits),
+      SCENARIO(look_up),   SCENARIO(own_server),      SCENARIO(datagram),
+      SCENARIO(impatient), SCENARIO(killed),          SCENARIO(two_requests),
+      SCENARIO(pushed),    SCENARIO(one_read),        SCENARIO(keeps_after_timeout),
+      SCENARIO(retries),   SCENARIO(trusting),        SCENARIO(unasked)};
   scenarios.at(arguments[2])();
 }

@@ -57,6 +57,34 @@ class Orders(Stage):
         self.assertIn("waits for more", self.explore(*self.client("unasked"), status=2)["beyond_example"])
 
 
+class Campaigns(Stage):
+    """Whether the program stays within its recording depends on the seed, and so on the slice."""
+
+    def setUp(self):
+        super().setUp()
+        self.record(*self.client("requests", "GET a"))
+        self.program = self.client("one_at_random", "GET a", "GET b")
+        self.seed = next(seed for seed in range(100) if not self.stays_within(seed) and self.stays_within(seed + 1))
+
+    def stays_within(self, seed):
+        command = PLAIT, "run", "--traffic", self.recording, "--executions", 1, "--seed", seed, "--", *self.program
+        return "went beyond" not in self.call("sh", "-c", '"$@" || true', "-", *command)
+
+    def fuzz(self, seed, executions, status=0):
+        return self.result(PLAIT, "fuzz", "--traffic", self.recording, "--corpus", f"from{seed}", "--seed", seed,
+                           "--strategy", "random", "--executions", executions, "--", *self.program, status=status)
+
+    def test_one_goes_on_after_a_slice_that_is_wholly_beyond(self):
+        # The first slice is too short for so many.
+        self.assertEqual(self.fuzz(self.seed, 10000)["verdict"], "passed")
+
+    def test_one_that_never_stays_within_is_an_error_until_it_is_merged_with_one_that_does(self):
+        self.assertIn("Every execution went beyond", self.fuzz(self.seed, 1, status=2)["tests"][0]["error"])
+        self.fuzz(self.seed + 1, 1)
+        self.call(PLAIT, "merge", "--corpus", "merged", f"from{self.seed}", status=2)
+        self.call(PLAIT, "merge", "--corpus", "merged", f"from{self.seed + 1}")
+
+
 class Faults(Stage):
     def assert_fault_exposes(self, scenario, phrase):
         program = self.client(scenario)

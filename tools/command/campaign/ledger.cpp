@@ -113,9 +113,9 @@ bool Ledger::take_tally(const Tally& news, std::uint64_t time) {
   const std::size_t before = known_.features.size();
   known_.add(news);
   Tally& own = tally();
+  own.error = error_after(own, news);
   own.add(news);
   own.verified |= news.verified;
-  if (own.error.empty()) own.error = news.error;
   extend(own.curve, time, known_.features.size());
   for (const std::uint64_t id : news.stale) {
     if (const auto failure = record_.failures.find(id);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "support/error.hpp"
+
 namespace plait {
 namespace {
 
@@ -68,6 +70,14 @@ std::map<std::uint64_t, const FailureEntry*> Record::groups(const std::set<std::
   return shortest;
 }
 
+std::string error_after(const Tally& known, const Tally& news) {
+  const auto is_fatal = [](const Tally& tally) { return !tally.error.empty() && tally.error != kAllBeyond; };
+  const auto has_tested = [](const Tally& tally) { return tally.error.empty() && tally.executions != 0; };
+  if (is_fatal(known)) return known.error;
+  if (!is_fatal(news) && (has_tested(known) || has_tested(news))) return {};
+  return news.error.empty() ? known.error : news.error;
+}
+
 Standing standing_of(const std::string& test, const Record& record, const Tally* campaign) {
   std::vector<const Tally*> tallies;
   tallies.reserve(record.tallies.size());
@@ -82,10 +92,10 @@ Standing standing_of(const std::string& test, const Record& record, const Tally*
   std::set<std::uint64_t> stale;
   bool verified = false;
   for (const Tally* tally : campaign != nullptr ? std::vector{campaign} : tallies) {
+    standing.error = error_after({.executions = standing.executions, .error = standing.error}, *tally);
     standing.executions += tally->executions;
     standing.seconds += static_cast<double>(tally->milliseconds) / 1000;
     standing.lost_slices += tally->lost_slices;
-    if (!tally->error.empty()) standing.error = tally->error;
     verified |= tally->verified != 0;
     stale.insert(tally->stale.begin(), tally->stale.end());
   }

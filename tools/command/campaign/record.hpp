@@ -48,6 +48,9 @@ struct Standing {
   std::vector<FailureEntry> stale;
 };
 
+// The error that stands once `news` is added to `known`.
+std::string error_after(const Tally& known, const Tally& news);
+
 // Reports on one campaign, or with null on all those of the latest build.
 Standing standing_of(const std::string& test, const Record& record, const Tally* campaign);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/error.hpp"
+
 namespace plait {
 namespace {
 
@@ -10,11 +12,14 @@ constexpr double kShortestSlice = 0.1;
 constexpr double kLongestSlice = 5;
 // A test whose last slice found something new gets this many times the usual share.
 constexpr double kFavour = 4;
+// A test that has left its recording in every execution of so many slices gets no more.
+constexpr std::uint64_t kMostSlicesBeyond = 5;
 
 // Every test gets one slice, however short the time.
 bool wants_slice(const Entrant& test, const CampaignPlan& plan, double now) {
   const Tally& tally = test.ledger.tally();
-  if (test.absent || !tally.error.empty()) return false;
+  const bool may_stay_within = tally.error == kAllBeyond && test.slices < kMostSlicesBeyond;
+  if (test.absent || (!tally.error.empty() && !may_stay_within)) return false;
   if (tally.verified != 0 && !test.ledger.has_failures()) return false;
   if (test.running > 0 && (!test.answered || plan.executions != 0)) return false;
   if (plan.executions != 0 && tally.executions >= plan.executions) return false;
