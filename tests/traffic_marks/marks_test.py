@@ -105,6 +105,31 @@ class Replay(Marks):
             self.replay(SERVICE, "secrets", variant, options=options)
             self.replay(SERVICE, "secrets")
 
+    def test_each_of_many_secrets_leaves_the_request_and_so_does_one_from_a_uri(self):
+        self.record(SERVICE, "many_secrets", options=self.rules("redact * **.password\nredact-bytes * key=(.*)"))
+        self.assertEqual(self.marks()[1]["arguments"], ["<redacted> opens <redacted><redacted>, hunted"])
+
+    def test_a_hashed_container_comes_back_in_the_order_that_it_had(self):
+        for options in [], self.rules("redact * **.password"):
+            self.record(SERVICE, "hashed", options=options)
+            self.replay(SERVICE, "hashed")
+            self.replay(SERVICE, "hashed", "played")
+
+    def test_an_order_that_does_not_fit_its_container_is_passed_over(self):
+        self.record(SERVICE, "hashed")
+        recorded = (self.folder / "run.jsonl").read_text()
+        for old, new in [('"ranks":[', '"ranks":[0,'), ('"ranks":[', '"ranks":[9999'), ('"buckets":', '"buckets":-'),
+                         ('"order":', '"order":7,"other":')]:
+            (self.folder / "run.jsonl").write_text(recorded.replace(old, new))
+            self.assertIn("result: recorded", self.replay(SERVICE, "hashed", "played", status=1))
+
+    def test_diff_fails_for_a_build_that_crashes_after_its_last_entry(self):
+        self.record(SERVICE, "lookups")
+        (self.folder / "crashes_at_exit").symlink_to(SERVICE)
+        printed = self.call(PLAIT, "traffic", "diff", "run.jsonl", SERVICE, "./crashes_at_exit", "--", "lookups",
+                            status=1)
+        self.assertIn("The new build was killed by SIGABRT", printed)
+
     def test_changing_values_need_rules_or_a_normaliser(self):
         self.record(SERVICE, "changing")
         self.assertIn("arguments[0].time: recorded 1, now 2", self.replay(SERVICE, "changing", status=1))

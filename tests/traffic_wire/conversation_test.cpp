@@ -67,7 +67,8 @@ void record(Transcript& transcript, const std::vector<Command>& commands, std::m
     add("receive", {{"bytes", replies.substr(0, size)}});
     replies.erase(0, size);
   }
-  transcript.finish({});
+  recording::RuleSet none;
+  transcript.finish(none);
 }
 
 // Returns whether the player vouched for every reply. Each that it vouches for must be the server's.

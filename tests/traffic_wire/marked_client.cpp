@@ -21,4 +21,5 @@ int main(int /*count*/, char** arguments) {
     return plait::traffic::call("test://call", [&] { return ask("ECHO covered\n").size(); });
   });
   std::printf("%zu\n%s", size, ask("ECHO after\n").c_str());
+  if (std::string_view(program_invocation_short_name) == "asks_more") ask("ECHO more\n");
 }

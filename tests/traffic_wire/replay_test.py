@@ -92,6 +92,13 @@ class Sockets(Stage):
         self.assertNotIn("covered", self.recording.read_text())
         self.assertEqual(self.explore(MARKED, self.port)["beyond"], 0)
 
+    def test_diff_fails_for_a_new_request_outside_the_marks(self):
+        self.record(MARKED, self.port)
+        (self.folder / "asks_more").symlink_to(MARKED)
+        diff = PLAIT, "traffic", "diff", self.recording, MARKED
+        self.call(*diff, MARKED, "--", self.port)
+        self.assertIn("ECHO more", self.call(*diff, "./asks_more", "--", self.port, status=1))
+
     def test_children_are_recorded_even_without_an_environment(self):
         script = f'"$0" {self.port} changing_values; env -i "$0" {self.port} changing_values; exit 3'
         self.assert_replays("sh", "-c", script, CLIENT, status=3)
@@ -134,6 +141,31 @@ class Differences(Stage):
                                            for one in self.records(kind)))
         for options in (rules, ()):
             self.replay(*self.client("requests", "ECHO password=other"), options=options)
+
+    def assert_is_kept_secret(self, *program, rule):
+        printed = self.record(*program, options=self.rules(rule))
+        self.assertNotIn("sesame", "".join(one.get("bytes", "") for one in self.records("send")))
+        self.assertNotIn("applied to no connection", printed)
+
+    def test_an_expression_looks_behind_into_what_was_sent_earlier(self):
+        self.assert_is_kept_secret("bash", "-c", f"exec 3>/dev/tcp/127.0.0.1/{self.port}; printf 'SET password ' >&3;"
+                                   "sleep 0.1; echo sesame >&3", rule=r"redact-bytes * (?<=password\x20)\w+")
+
+    def test_a_rule_may_know_a_peer_by_the_name_that_was_looked_up(self):
+        # This is a name to Plait, and an address to the resolver.
+        program = "bash", "-c", f'exec 3<>/dev/tcp/127.1/{self.port}; echo "SET password $0" >&3; read -r _ <&3'
+        self.assert_is_kept_secret(*program, "sesame", rule=f"redact-bytes tcp://127.1:{self.port} password (.*)")
+        self.record(*program, "sesame")
+        self.replay(*program, "other", status=1)
+        self.replay(*program, "other", options=self.rules("ignore-bytes tcp://127.1:* password (.*)"))
+
+    def test_localhost_needs_no_look_up(self):
+        self.assert_is_kept_secret(*self.client("requests", "SET password sesame"),
+                                   rule="redact-bytes tcp://localhost:* password (.*)")
+
+    def test_a_rule_for_secrets_that_misses_its_peer_is_named(self):
+        printed = self.record(*self.client("requests", "ECHO"), options=self.rules("redact-bytes tcp://db:* key"))
+        self.assertIn("The rule for tcp://db:* applied to no connection", printed)
 
 
 class Seal(Stage):

@@ -19,6 +19,7 @@ enum class Tag : char {
   text = 's',       // 8 bytes of size, and then the text
   type_name = 'm',  // the same, from std::type_info
   redacted = 'r',
+  buckets = 'b',  // 8 bytes, before a hashed container
   list = '[',
   bag = '<',     // a list whose order means nothing
   object = '{',  // a text before each member

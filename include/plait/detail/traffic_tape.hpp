@@ -121,6 +121,9 @@ class TapeWriter {
 
   template <class T>
   void put_elements(const T& elements) {
+    if constexpr (kHas<Bucketed, T>) {
+      if (!elements.empty()) word(Tag::buckets, std::uint64_t{elements.bucket_count()});
+    }
     if constexpr (kKind<T> == Kind::map) {
       tag(kIsByName<T> ? Tag::object : kHas<Hashed, T> ? Tag::bag : Tag::list);
       for (const auto& [key, mapped] : elements)
@@ -194,8 +197,10 @@ class TapeReader {
     } else if constexpr (kThis == Kind::tuple) {
       return std::apply([this](auto&... parts) { return this->take_all(parts...); }, value);
     } else if constexpr (kThis == Kind::map) {
+      take_buckets(value);
       return take_map(value);
     } else if constexpr (kThis == Kind::list) {
+      take_buckets(value);
       return tag(Tag::list) && take_elements(value);
     } else {
       return false;
@@ -300,6 +305,17 @@ class TapeReader {
                              : take_alternative<index + 1>(value, same, wanted);
     } else {
       return false;
+    }
+  }
+
+  // With as many buckets as it had, and its elements in the tape's order, a container is as it was.
+  template <class T>
+  void take_buckets([[maybe_unused]] T& container) {
+    std::uint64_t buckets = 0;
+    if (!word(Tag::buckets, buckets)) return;
+    if constexpr (kHas<Bucketed, T>) {
+      container.clear();
+      container.rehash(buckets);
     }
   }
 

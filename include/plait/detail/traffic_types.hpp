@@ -76,6 +76,8 @@ using Mapped = typename T::mapped_type;
 template <class T>
 using Hashed = typename T::hasher;
 template <class T>
+using Bucketed = decltype(std::declval<T&>().rehash(std::declval<T&>().bucket_count()));
+template <class T>
 using Indexed = decltype(std::declval<T&>().at(std::declval<typename T::key_type>()));
 template <class T>
 using Fixed = decltype(std::tuple_size<T>::value);

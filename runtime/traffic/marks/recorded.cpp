@@ -34,6 +34,7 @@ std::optional<Recorded> Recorded::from(recording::Record& record) {
     record.reject(R"(a call needs a "result" or an "exception")");
   }
   if (threw) check_exception(record, mark.outcome);
+  mark.order = std::move(fields["order"]);
   mark.aside = fields.contains("aside");
   mark.position = record.position;
   return mark;

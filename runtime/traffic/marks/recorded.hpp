@@ -32,6 +32,7 @@ struct Recorded {
   Json arguments;
   Ending ending = Ending::unfinished;
   Json outcome;
+  Json order;          // of what is replayed: the arguments of an entry, or the outcome of a call
   bool aside = false;  // made by another thread than the entry's own, perhaps after the entry had ended
   recording::Position position;
 };

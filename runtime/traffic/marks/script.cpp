@@ -14,7 +14,7 @@ Script::Script(const Lens& lens, std::vector<Recorded> marks) {
   for (Recorded& mark : marks) {
     Question question = Question::through_rules(lens, mark.uri, mark.arguments);
     index_.add(question);
-    std::string reply = tape_of(mark.is_entry ? mark.arguments : mark.outcome);
+    std::string reply = tape_of(mark.is_entry ? mark.arguments : mark.outcome, mark.order);
     calls_.push_back({std::move(mark), std::move(question), std::move(reply)});
   }
   index_.seal();

@@ -18,6 +18,7 @@ using api::Tag;
 
 // A record adds a level of its own, and so does the spelling of bytes.
 constexpr int kDeepest = recording::kDeepestValue - 4;
+constexpr std::uint64_t kMostBuckets = 1 << 28;
 
 class Speller {
  public:
@@ -38,8 +39,43 @@ class Speller {
       case Tag::list:
       case Tag::object: append_parts(out, tag == Tag::object, depth + 1); break;
       case Tag::bag: append_sorted(out, depth + 1); break;
+      case Tag::buckets:
+        take<std::uint64_t>();
+        has_buckets_ = true;
+        append_value(out, depth);
+        break;
       default: out += "null";
     }
+  }
+
+  [[nodiscard]] bool has_buckets() const { return has_buckets_; }
+
+  // Null for a value with no hashed container in it.
+  Json take_order() {
+    Json order;
+    if (skips(Tag::buckets)) order["buckets"] = take<std::uint64_t>();
+    const bool is_named = skips(Tag::object);
+    const bool is_bag = !is_named && skips(Tag::bag);
+    if (!is_named && !is_bag && !skips(Tag::list)) {
+      std::string leaf;
+      append_value(leaf, 0);
+      return order;
+    }
+    // What each part sorts by, its place on the tape, and its own order.
+    std::vector<std::tuple<std::string, std::size_t, Json>> parts;
+    while (!skips(Tag::close)) {
+      std::string key(is_named ? take_key() : "");
+      if (is_bag) Speller(*this).append_value(key, 0);
+      parts.emplace_back(std::move(key), parts.size(), take_order());
+    }
+    std::ranges::stable_sort(parts, {}, [](const auto& part) -> auto& { return std::get<0>(part); });
+    const bool is_hashed = !order.is_null();
+    for (std::size_t rank = 0; rank < parts.size(); ++rank) {
+      auto& [key, place, inner] = parts[rank];
+      if (is_hashed) order["ranks"][place] = rank;
+      if (!inner.is_null()) order[std::to_string(rank)] = std::move(inner);
+    }
+    return order;
   }
 
  private:
@@ -55,17 +91,19 @@ class Speller {
     return {std::exchange(next_, next_ + size), size};
   }
 
-  bool closes() {
-    const bool found = *next_ == static_cast<char>(Tag::close);
+  std::string_view take_key() { return take<Tag>() == Tag::text ? take_text() : ""; }
+
+  bool skips(Tag tag) {
+    const bool found = *next_ == static_cast<char>(tag);
     next_ += found ? 1 : 0;
     return found;
   }
 
   void append_parts(std::string& out, bool named, int depth) {
     out += named ? '{' : '[';
-    for (bool first = true; !closes(); first = false) {
+    for (bool first = true; !skips(Tag::close); first = false) {
       if (!first) out += ',';
-      if (named) recording::append_key(out, take<Tag>() == Tag::text ? take_text() : "");
+      if (named) recording::append_key(out, take_key());
       append_value(out, depth);
     }
     out += named ? '}' : ']';
@@ -73,7 +111,7 @@ class Speller {
 
   void append_sorted(std::string& out, int depth) {
     std::vector<std::string> parts;
-    while (!closes()) append_value(parts.emplace_back(), depth);
+    while (!skips(Tag::close)) append_value(parts.emplace_back(), depth);
     std::ranges::sort(parts);
     out += '[';
     for (const std::string& part : parts) out.append(&part == parts.data() ? "" : ",").append(part);
@@ -81,6 +119,7 @@ class Speller {
   }
 
   const char* next_;
+  bool has_buckets_ = false;
 };
 
 template <class Word>
@@ -98,14 +137,50 @@ void put_text(std::string& tape, const std::string& text) {
   }
 }
 
-void put_value(std::string& tape, const Json& value) {
+const Json& member_of(const Json& order, const std::string& name) {
+  static const Json kNone;
+  const auto member = order.find(name);
+  return member != order.end() ? *member : kNone;
+}
+
+// Empty unless the order fits a container of this size, which may have been redacted or edited since.
+std::vector<std::size_t> ranks_in(const Json& order, std::size_t size) {
+  const Json& buckets = member_of(order, "buckets");
+  const Json& listed = member_of(order, "ranks");
+  if (!buckets.is_number_unsigned() || buckets.get<std::uint64_t>() > kMostBuckets || listed.size() != size)
+    return {};
+  std::vector<std::size_t> ranks;
+  std::vector<bool> is_taken(size);
+  for (const Json& item : listed) {
+    const std::size_t rank = item.is_number_unsigned() ? item.get<std::size_t>() : size;
+    if (rank >= size || is_taken[rank]) return {};
+    is_taken[rank] = true;
+    ranks.push_back(rank);
+  }
+  return ranks;
+}
+
+void put_value(std::string& tape, const Json& value, const Json& order);
+
+void put_parts(std::string& tape, const Json& value, const Json& order) {
+  const std::vector<std::size_t> ranks = ranks_in(order, value.size());
+  std::vector<Json::const_iterator> parts;
+  parts.reserve(value.size());
+  for (auto part = value.begin(); part != value.end(); ++part) parts.push_back(part);
+  if (!ranks.empty()) put_word(tape, Tag::buckets, member_of(order, "buckets").get<std::uint64_t>());
+  tape += static_cast<char>(value.is_object() ? Tag::object : Tag::list);
+  for (std::size_t place = 0; place < parts.size(); ++place) {
+    // libstdc++ and libc++ put each new element before the others of its bucket, and a new bucket first.
+    const std::size_t rank = ranks.empty() ? place : ranks[ranks.size() - 1 - place];
+    if (value.is_object()) put_text(tape, parts[rank].key());
+    put_value(tape, *parts[rank], order.is_null() ? order : member_of(order, std::to_string(rank)));
+  }
+  tape += static_cast<char>(Tag::close);
+}
+
+void put_value(std::string& tape, const Json& value, const Json& order) {
   if (value.is_structured()) {
-    tape += static_cast<char>(value.is_object() ? Tag::object : Tag::list);
-    for (auto part = value.begin(); part != value.end(); ++part) {
-      if (value.is_object()) put_text(tape, part.key());
-      put_value(tape, *part);
-    }
-    tape += static_cast<char>(Tag::close);
+    put_parts(tape, value, order);
   } else if (value.is_string()) {
     put_text(tape, value.get_ref<const std::string&>());
   } else if (value.is_number_float()) {
@@ -119,7 +194,13 @@ void put_value(std::string& tape, const Json& value) {
 
 }  // namespace
 
-void append_as_json(std::string& out, Text tape) { Speller(tape).append_value(out, 0); }
+bool append_as_json(std::string& out, Text tape) {
+  Speller speller(tape);
+  speller.append_value(out, 0);
+  return speller.has_buckets();
+}
+
+Json order_of(Text tape) { return Speller(tape).take_order(); }
 
 Json value_of(Text tape) {
   std::string text;
@@ -127,9 +208,9 @@ Json value_of(Text tape) {
   return recording::from_text(text);
 }
 
-std::string tape_of(const Json& value) {
+std::string tape_of(const Json& value, const Json& order) {
   std::string tape;
-  put_value(tape, value);
+  put_value(tape, value, order);
   return tape;
 }
 

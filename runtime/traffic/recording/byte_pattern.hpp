@@ -23,14 +23,18 @@ class BytePattern {
   // Throws Error.
   explicit BytePattern(std::string_view expression);
 
+  // Both search from `from` on. That may be the start of a message or its middle, so a match counts with or
+  // without what lies before.
+
   // Adds what each match covers or, if the expression has groups, what they cover. Returns false if the
   // expression backtracked so much that the search was given up.
-  bool find(std::string_view bytes, std::vector<Span>& spans) const;
+  bool find(std::string_view bytes, std::size_t from, std::vector<Span>& spans) const;
   // Where a match begins that more bytes could complete or lengthen, or else the size of `bytes`.
-  [[nodiscard]] std::size_t unfinished_from(std::string_view bytes) const;
+  [[nodiscard]] std::size_t unfinished(std::string_view bytes, std::size_t from) const;
 
  private:
   std::shared_ptr<pcre2_real_code_8> code_;
+  bool looks_behind_ = false;
 };
 
 }  // namespace plait::recording

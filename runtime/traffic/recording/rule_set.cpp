@@ -11,6 +11,8 @@
 namespace plait::recording {
 namespace {
 
+constexpr std::string_view kTcp = "tcp://";
+
 std::string_view take_word(std::string_view& line) {
   const std::string_view word = line.substr(0, line.find_first_of(" \t"));
   line = trim(line.substr(word.size()));
@@ -108,6 +110,8 @@ RuleSet RuleSet::parse(std::string_view text, std::string_view path) {
       throw Error(fmt::format("{}:{}: {}", path, number, error.what()));
     }
   }
+  // Some programs know this name without asking.
+  for (const char* address : {"127.0.0.1", "[::1]"}) rules.add_address("localhost", address);
   return rules;
 }
 
@@ -142,16 +146,41 @@ void RuleSet::merge(const RuleSet& more) {
   std::ranges::copy(more.ignored_streams_, std::back_inserter(ignored_streams_));
 }
 
+void RuleSet::add_address(std::string_view name, std::string_view address) {
+  for (Group* group : {&ignored_, &secret_, &independent_}) {
+    for (Rule<BytePattern>& rule : group->bytes) {
+      if (!rule.uri.starts_with(kTcp)) continue;
+      const std::string_view place = std::string_view(rule.uri).substr(kTcp.size());
+      const std::size_t colon = place.rfind(':');
+      std::string alias =
+          fmt::format("{}{}{}", kTcp, address, colon != std::string_view::npos ? place.substr(colon) : ":*");
+      if (matches_wildcards(place.substr(0, colon), "*", name) && !rule.covers(alias))
+        rule.aliases.push_back(std::move(alias));
+    }
+  }
+}
+
+std::vector<std::string> RuleSet::redactions_beside(const std::set<std::string>& peers) const {
+  std::vector<std::string> uris;
+  for (const Rule<BytePattern>& rule : secret_.bytes) {
+    if ((rule.uri.starts_with(kTcp) || rule.uri.starts_with("unix://")) &&
+        std::ranges::none_of(peers, [&](const std::string& peer) { return rule.covers(peer); }))
+      uris.push_back(rule.uri);
+  }
+  return uris;
+}
+
 bool RuleSet::Group::covers(std::string_view uri) const {
   const auto is_for_uri = [&](const auto& rule) { return rule.covers(uri); };
   return std::ranges::any_of(paths, is_for_uri) || std::ranges::any_of(bytes, is_for_uri);
 }
 
-std::vector<Span> RuleSet::Group::spans(std::string_view uri, std::string_view text,
-                                        bool all_if_in_doubt) const {
+std::vector<Span> RuleSet::Group::spans(std::string_view uri, std::string_view text, bool all_if_in_doubt,
+                                        std::size_t from) const {
   std::vector<Span> found;
   for (const auto& rule : bytes) {
-    if (rule.covers(uri) && !rule.pattern.find(text, found) && all_if_in_doubt) return {{0, text.size()}};
+    if (rule.covers(uri) && !rule.pattern.find(text, from, found) && all_if_in_doubt)
+      return {{from, text.size()}};
   }
   std::ranges::sort(found);
   std::vector<Span> merged;
@@ -162,12 +191,12 @@ std::vector<Span> RuleSet::Group::spans(std::string_view uri, std::string_view t
   return merged;
 }
 
-std::size_t RuleSet::Group::unfinished(std::string_view uri, std::string_view text) const {
-  std::size_t from = text.size();
+std::size_t RuleSet::Group::unfinished(std::string_view uri, std::string_view text, std::size_t from) const {
+  std::size_t first = text.size();
   for (const auto& rule : bytes) {
-    if (rule.covers(uri)) from = std::min(from, rule.pattern.unfinished_from(text));
+    if (rule.covers(uri)) first = std::min(first, rule.pattern.unfinished(text, from));
   }
-  return from;
+  return first;
 }
 
 bool RuleSet::redacts(std::string_view uri) const { return secret_.covers(uri); }
@@ -181,16 +210,17 @@ bool RuleSet::is_independent(std::string_view uri, std::string_view request) con
   return !independent_.spans(uri, request, false).empty();
 }
 
-std::vector<Span> RuleSet::secret_spans(std::string_view uri, std::string_view bytes) const {
-  return secret_.spans(uri, bytes, true);
+std::vector<Span> RuleSet::secret_spans(std::string_view uri, std::string_view bytes,
+                                        std::size_t from) const {
+  return secret_.spans(uri, bytes, true, from);
 }
 
 std::vector<Span> RuleSet::ignored_spans(std::string_view uri, std::string_view bytes) const {
   return ignored_.spans(uri, bytes, false);
 }
 
-std::size_t RuleSet::unfinished_secret(std::string_view uri, std::string_view bytes) const {
-  return secret_.unfinished(uri, bytes);
+std::size_t RuleSet::unfinished_secret(std::string_view uri, std::string_view bytes, std::size_t from) const {
+  return secret_.unfinished(uri, bytes, from);
 }
 
 std::size_t RuleSet::unfinished_ignored(std::string_view uri, std::string_view bytes) const {

@@ -2,6 +2,8 @@
 // rule is matched against that of a mark, of a socket's peer, or "stdout" and "stderr".
 #pragma once
 
+#include <algorithm>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +27,10 @@ class RuleSet {
   static RuleSet parse(std::string_view text, std::string_view path);
   // Adds the rules of another file.
   void merge(const RuleSet& more);
+  // From now on a rule for tcp://NAME:PORT also covers that port at this address.
+  void add_address(std::string_view name, std::string_view address);
+  // The URIs of the redacting rules that are meant for sockets, and cover none of these.
+  [[nodiscard]] std::vector<std::string> redactions_beside(const std::set<std::string>& peers) const;
 
   [[nodiscard]] bool redacts(std::string_view uri) const;
   [[nodiscard]] bool ignores(std::string_view uri) const;
@@ -33,15 +39,17 @@ class RuleSet {
   // Whether a request on a socket neither affects other requests nor depends on them.
   [[nodiscard]] bool is_independent(std::string_view uri, std::string_view request) const;
 
-  // Bytes. Spans come in order and do not overlap.
-  [[nodiscard]] std::vector<Span> secret_spans(std::string_view uri, std::string_view bytes) const;
+  // Bytes. Spans come in order and do not overlap. What lies before `from` is only for looking behind.
+  [[nodiscard]] std::vector<Span> secret_spans(std::string_view uri, std::string_view bytes,
+                                               std::size_t from = 0) const;
   [[nodiscard]] std::vector<Span> ignored_spans(std::string_view uri, std::string_view bytes) const;
   // What may be written to a file.
   [[nodiscard]] std::string redact_bytes(std::string_view uri, std::string_view bytes) const;
   // What is compared. Do it to both sides.
   [[nodiscard]] std::string mask_bytes(std::string_view uri, std::string_view bytes) const;
   // For a stream: the bytes from here on may be the beginning of a secret, or of an ignored stretch.
-  [[nodiscard]] std::size_t unfinished_secret(std::string_view uri, std::string_view bytes) const;
+  [[nodiscard]] std::size_t unfinished_secret(std::string_view uri, std::string_view bytes,
+                                              std::size_t from = 0) const;
   [[nodiscard]] std::size_t unfinished_ignored(std::string_view uri, std::string_view bytes) const;
 
   // Values, whose paths begin with `root`. The rules for bytes apply to each string in them.
@@ -55,8 +63,12 @@ class RuleSet {
   struct Rule {
     std::string uri;
     Pattern pattern;
+    std::vector<std::string> aliases;
 
-    [[nodiscard]] bool covers(std::string_view other) const { return matches_wildcards(uri, "*", other); }
+    [[nodiscard]] bool covers(std::string_view other) const {
+      const auto matches = [&](const std::string& own) { return matches_wildcards(own, "*", other); };
+      return matches(uri) || std::ranges::any_of(aliases, matches);
+    }
   };
 
   struct Group {
@@ -64,9 +76,10 @@ class RuleSet {
     std::vector<Rule<BytePattern>> bytes;
 
     [[nodiscard]] bool covers(std::string_view uri) const;
-    [[nodiscard]] std::vector<Span> spans(std::string_view uri, std::string_view text,
-                                          bool all_if_in_doubt) const;
-    [[nodiscard]] std::size_t unfinished(std::string_view uri, std::string_view text) const;
+    [[nodiscard]] std::vector<Span> spans(std::string_view uri, std::string_view text, bool all_if_in_doubt,
+                                          std::size_t from = 0) const;
+    [[nodiscard]] std::size_t unfinished(std::string_view uri, std::string_view text,
+                                         std::size_t from = 0) const;
   };
 
   void add(std::string_view line);

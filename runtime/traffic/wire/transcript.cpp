@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "support/hash.hpp"
+#include "traffic/wire/host_names.hpp"
 
 namespace plait::wire {
 namespace {
@@ -135,7 +136,10 @@ void Transcript::add_readings(const Record& record) {
   }
 }
 
-void Transcript::finish(const recording::RuleSet& rules) {
+void Transcript::finish(recording::RuleSet& rules) {
+  for (const auto& [query, answers] : lookups) {
+    for (const std::string& answer : answers) learn_addresses(rules, query, answer);
+  }
   for (Peer& peer : peers) peer.is_masked = rules.ignores(peer.uri) || rules.redacts(peer.uri);
   for (Index number = 0; number < connections.size(); ++number) {
     const Connection& connection = connections[number];

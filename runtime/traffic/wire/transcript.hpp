@@ -59,7 +59,8 @@ class Transcript {
  public:
   // Takes a record's bytes if it is one of its own. Throws Error for a malformed one.
   void add(recording::Record& record);
-  void finish(const recording::RuleSet& rules);
+  // Tells the rules the addresses of the names that were looked up.
+  void finish(recording::RuleSet& rules);
 
   [[nodiscard]] Index find_peer(std::string_view uri) const;
   // Lists, or kNone: of the twins that were sent in one context, and of a thread's connections to a peer.

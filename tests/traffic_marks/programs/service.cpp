@@ -8,6 +8,8 @@
 #include <map>
 #include <plait/traffic.hpp>
 #include <thread>
+#include <unordered_map>
+#include <unordered_set>
 
 namespace traffic = plait::traffic;
 
@@ -62,6 +64,7 @@ std::vector<int> lookup(int key) {
 void lookups() {
   outside(variant == "start" ? "config://write" : "config://read");
   for (int key = 0; key < (variant == "fewer" ? 2 : 3); ++key) lookup(variant == "other" ? key * 5 : key);
+  if (std::string_view(program_invocation_short_name) == "crashes_at_exit") std::abort();
 }
 
 void played() {
@@ -106,6 +109,52 @@ void secrets() {
     } catch (const std::runtime_error&) {
       continue;
     }
+  }
+}
+
+void many_secrets() {
+  traffic::entry("app://accounts", [] {
+    const auto logins = traffic::call("db://logins?key=sesame", [] {
+      std::vector<Login> all(3000);
+      for (std::size_t i = 0; i < all.size(); ++i) all[i].password = "hunter" + std::to_string(i);
+      return all;
+    });
+    outside("db://log", "sesame opens " + logins.back().password + logins[7].password + ", hunted");
+  });
+}
+
+using Shelves = std::unordered_map<std::string, std::unordered_set<int>>;
+
+std::string list_of(const Shelves& shelves) {
+  std::string text;
+  for (const auto& [name, items] : shelves) {
+    text += name;
+    for (const int item : items) text += " " + std::to_string(item);
+  }
+  return text;
+}
+
+void stocktake(const Shelves& given) {
+  traffic::entry(
+      "app://stocktake",
+      [&] {
+        Shelves found = traffic::call("db://shelves", [&] { return given; });
+        found["new"] = {1};
+        return list_of(given) + list_of(found);
+      },
+      given);
+}
+
+void hashed() {
+  if (variant == "played") {
+    traffic::Player().on("app://stocktake", stocktake).play_all();
+    return;
+  }
+  Shelves shelves;
+  for (int item = 0; item < 300; ++item) {
+    shelves["shelf" + std::to_string(item * item % 61)].insert(item * 37 % 101);
+    if (item == 150) shelves.reserve(500);
+    if (item % 60 == 0) stocktake(shelves);
   }
 }
 
@@ -162,7 +211,8 @@ void undeclared() {
 int main(int count, char** arguments) {
   variant = count > 2 ? arguments[2] : "";
   const std::map<std::string, void (*)()> scenarios{
-      {"lookups", lookups},   {"played", played},         {"threads", threads}, {"secrets", secrets},
-      {"changing", changing}, {"production", production}, {"forks", forks},     {"undeclared", undeclared}};
+      {"lookups", lookups},           {"played", played},         {"threads", threads}, {"secrets", secrets},
+      {"changing", changing},         {"production", production}, {"forks", forks},     {"hashed", hashed},
+      {"many_secrets", many_secrets}, {"undeclared", undeclared}};
   scenarios.at(arguments[1])();
 }

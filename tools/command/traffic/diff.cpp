@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 #include "data/findings.hpp"
 #include "process.hpp"
 #include "report/story/quantities.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 #include "traffic/marks/code_changes.hpp"
 #include "traffic/marks/findings.hpp"
 #include "traffic/marks/marked_replay.hpp"
@@ -41,14 +43,28 @@ std::string list_functions(std::string_view label, const Range& functions, Descr
   return text;
 }
 
+// What goes wrong in the new build alone, and shows in no mark.
+std::vector<std::string> troubles_besides(const MarkedReplay& before, const MarkedReplay& after) {
+  std::vector<std::string> troubles;
+  if (WIFSIGNALED(after.rest().wait_status) && after.ending() != before.ending())
+    troubles.push_back(fmt::format("The new build {}, and the old one {}.", after.ending(), before.ending()));
+  const std::vector<std::string>& was = before.rest().differences;
+  const std::vector<std::string>& is = after.rest().differences;
+  if (is.size() > was.size())
+    troubles.push_back("In the new build, outside marked calls:\n" +
+                       indented(*std::ranges::mismatch(was, is).in2, 2));
+  return troubles;
+}
+
 class Report {
  public:
-  Report(const Entries& entries, const Fates& before, const Fates& after)
+  Report(const Entries& entries, const Fates& before, const Fates& after, std::vector<std::string> troubles)
       : entries_(entries),
         before_(before),
         after_(after),
         code_(compare_code(before.paths(), after.paths())),
-        paths_(before, after, entries.size()) {
+        paths_(before, after, entries.size()),
+        troubles_(std::move(troubles)) {
     Group sound;
     for (std::uint32_t entry = 0; entry < entries.size(); ++entry) {
       if (!changed_result(entry)) sound.push_back(entry);
@@ -73,7 +89,9 @@ class Report {
     changed_strays_ = !after.strays().empty() && counts_of(before) != counts_of(after);
   }
 
-  [[nodiscard]] bool has_failures() const { return changed_results_ > 0 || changed_strays_; }
+  [[nodiscard]] bool has_failures() const {
+    return changed_results_ > 0 || changed_strays_ || !troubles_.empty();
+  }
 
   [[nodiscard]] std::string text() const {
     std::string text =
@@ -82,6 +100,7 @@ class Report {
                     has_paths() ? fmt::format(" and {} changed path", grouped(changed_paths_)) : "",
                     changes_.empty() ? "" : ", in " + count_classes(changes_.size()));
     text += notes();
+    for (const std::string& trouble : troubles_) text += fmt::format("\n{}\n", trim(trouble));
     if (changed_strays_) text += describe_strays(after_);
     std::vector<Group> groups;
     for (const Change& change : changes_) {
@@ -100,6 +119,7 @@ class Report {
                          {"changed_path", changed_paths_},
                          {"failing_in_both", failing_alike_},
                          {"built_alike", code_.are_comparable},
+                         {"besides", troubles_},
                          {"classes", Document::array()},
                          {"outside", changed_strays_ ? document_of_strays(after_) : Document::array()}};
     for (const Change& change : changes_) {
@@ -195,6 +215,7 @@ class Report {
   const Fates& after_;
   CodeChanges code_;
   PathChanges paths_;
+  std::vector<std::string> troubles_;
   std::vector<Change> changes_;
   std::size_t changed_results_ = 0;
   std::size_t changed_paths_ = 0;
@@ -229,7 +250,7 @@ int diff(const TrafficFiles& files, const Builds& builds, const std::string& jso
   before.require_entries();
   const MarkedReplay after(entries, files, command_of(builds.after), Output::drop);
   after.require_entries();
-  const Report report(entries, before.fates(), after.fates());
+  const Report report(entries, before.fates(), after.fates(), troubles_besides(before, after));
   fmt::print("{}", report.text());
   if (!json.empty()) write_document(json, report.document());
   return exit_status(report.has_failures() ? Verdict::failed : Verdict::passed);

@@ -9,6 +9,7 @@
 
 #include "process.hpp"
 #include "support/error.hpp"
+#include "traffic/wire/host_names.hpp"
 #include "traffic/wire/launch.hpp"
 #include "traffic/wire/relay.hpp"
 #include "traffic/wire/supervision.hpp"
@@ -77,13 +78,13 @@ Json steps_of(std::string_view readings) {
 
 class Recording : public Supervision {
  public:
-  Recording(const TrafficFiles& files, const recording::RuleSet& rules)
+  Recording(const TrafficFiles& files, recording::RuleSet rules)
       : Supervision(files, false, Output::pass),
         name_(files.recording),
-        rules_(rules),
+        rules_(std::move(rules)),
         draft_(files.recording),
         writer_(draft_.path(), recording::Writer::Mode::replace),
-        outputs_{{{rules, kStreamNames[0], false}, {rules, kStreamNames[1], false}}} {}
+        outputs_{{{rules_, kStreamNames[0], false}, {rules_, kStreamNames[1], false}}} {}
 
   int run(const std::vector<std::string>& program) {
     writer_.write("start", {{"wall", time_on(CLOCK_REALTIME)}, {"steady", time_on(CLOCK_MONOTONIC)}});
@@ -97,6 +98,7 @@ class Recording : public Supervision {
         "exit", {WIFSIGNALED(status) ? Json{"signal", WTERMSIG(status)} : Json{"status", WEXITSTATUS(status)},
                  {"at", now() / 1000}});
     if (!WIFSIGNALED(status)) writer_.finish();
+    warn_of_idle_rules();
     if (writer_.has_failed()) {
       const std::string problem = writer_.problem();
       throw Error(fmt::format("The recording {} is cut off{}.", name_, problem.substr(problem.rfind(':'))));
@@ -105,6 +107,15 @@ class Recording : public Supervision {
   }
 
  private:
+  void warn_of_idle_rules() {
+    const auto bare =
+        std::ranges::find_if(peers_, [&](const std::string& peer) { return !rules_.redacts(peer); });
+    if (bare == peers_.end()) return;
+    for (const std::string& uri : rules_.redactions_beside(peers_))
+      warn(fmt::format("The rule for {} applied to no connection, and nothing was redacted on {}.", uri,
+                       *bare));
+  }
+
   Answer welcome(const std::string& process) override {
     draft_.commit();
     processes_.push_back(process);
@@ -112,6 +123,7 @@ class Recording : public Supervision {
   }
 
   std::unique_ptr<Link> connect(wire::Message& question, LinkState& state) override {
+    peers_.insert(state.peer);
     auto relay = std::make_unique<Relay>(question, state, writer_, rules_, ++connections_, now());
     return relay->is_over() ? nullptr : std::move(relay);
   }
@@ -121,6 +133,8 @@ class Recording : public Supervision {
       tick();
     } else if (question == "lookup") {
       writer_.write("lookup", {{"query", fields.at("query")}, {"answer", fields.at("answer")}});
+      wire::learn_addresses(rules_, fields.at("query").get<std::string>(),
+                            fields.at("answer").get<std::string>());
     } else if (question == "unrecorded" && unrecorded_.insert(fields.at("peer")).second) {
       writer_.write("unrecorded", {{"peer", fields.at("peer")}});
       warn(fmt::format(
@@ -167,13 +181,14 @@ class Recording : public Supervision {
   }
 
   std::string name_;
-  const recording::RuleSet& rules_;
+  recording::RuleSet rules_;
   Draft draft_;
   recording::Writer writer_;
   std::array<Redactor, 2> outputs_;
   Descriptor log_file_ = memory_file({});
   ReadingLog& log_ = map_log(log_file_);
   std::vector<std::string> processes_;
+  std::set<std::string> peers_;
   std::set<std::string> unrecorded_;
   int connections_ = 0;
 };
@@ -181,8 +196,7 @@ class Recording : public Supervision {
 }  // namespace
 
 int record(const TrafficFiles& files, const std::vector<std::string>& program) {
-  const recording::RuleSet rules = recording::RuleSet::read(files.rules);
-  return Recording(files, rules).run(program);
+  return Recording(files, recording::RuleSet::read(files.rules)).run(program);
 }
 
 }  // namespace plait

@@ -36,7 +36,7 @@ std::string how_it_ends(bool by_signal, std::int64_t number) {
 
 // All of a recording that replay needs.
 struct Recorded {
-  Recorded(const std::string& path, const recording::RuleSet& rules) {
+  Recorded(const std::string& path, recording::RuleSet& rules) {
     recording::Reader reader(path);
     while (std::optional<recording::Record> record = reader.next()) {
       transcript.add(*record);
@@ -217,7 +217,7 @@ class Replay : public Supervision {
 }  // namespace
 
 Replayed replay_program(const TrafficFiles& files, const std::vector<std::string>& program, Output output) {
-  const recording::RuleSet rules = recording::RuleSet::read(files.rules);
+  recording::RuleSet rules = recording::RuleSet::read(files.rules);
   const Recorded recorded(files.recording, rules);
   return Replay(files, rules, recorded, output).run(program);
 }

@@ -170,7 +170,7 @@ void Replayer::open_play(api::Play& play) {
     playing->was_entered = true;
     return playing->request->give_up(*misfit);
   }
-  play.arguments = playing->arguments = tape_of(entry.arguments);
+  play.arguments = playing->arguments = tape_of(entry.arguments, entry.order);
 }
 
 void Replayer::end_play(api::Play& play) {

@@ -8,9 +8,6 @@ namespace {
 
 constexpr std::size_t kUsualLine = 480;
 constexpr std::size_t kMostHeldBack = 1 << 20;
-// A shorter string turns up by chance in too many others.
-constexpr std::size_t kShortestSecret = 4;
-constexpr std::size_t kMostSecrets = 1000;
 
 // Lets `change` have each value that the program gave, with the first step of its paths and the mark's
 // signature.
@@ -20,7 +17,7 @@ void rewrite(std::string& out, std::string_view line, Change change) {
   const std::string signature = fields["signature"];
   out += '{';
   for (const std::string_view name :
-       {"type", "aside", "entry", "uri", "signature", "arguments", "result", "exception"}) {
+       {"type", "aside", "entry", "uri", "signature", "arguments", "result", "exception", "order"}) {
     const auto value = fields.find(name);
     if (value == fields.end()) continue;
     if (name == "uri" || name == "arguments" || name == "result" || name == "exception")
@@ -51,7 +48,8 @@ void redact_keeping_form(const Lens& lens, std::string_view uri, std::string_vie
 void Draft::begin(const api::Mark& mark, std::int64_t id, bool aside, Text arguments) {
   text_.reserve(kUsualLine);
   text_ = recording::kRecordOpening;
-  text_ += mark.role == api::Role::entry ? kEntryType : kCallType;
+  is_entry_ = mark.role == api::Role::entry;
+  text_ += is_entry_ ? kEntryType : kCallType;
   text_ += aside ? R"(","aside":true,"entry":)" : R"(","entry":)";
   recording::append_integer(text_, id);
   text_ += R"(,"uri":)";
@@ -60,12 +58,18 @@ void Draft::begin(const api::Mark& mark, std::int64_t id, bool aside, Text argum
   text_ += R"(,"signature":")";
   text_ += view(mark.signature);
   text_ += R"(","arguments":)";
-  append_as_json(text_, arguments);
+  append(arguments, is_entry_);
 }
 
 void Draft::end(bool threw, Text tape) {
   text_ += threw ? R"(,"exception":)" : R"(,"result":)";
-  append_as_json(text_, tape);
+  append(tape, !is_entry_);
+}
+
+void Draft::append(Text tape, bool is_replayed) {
+  if (!append_as_json(text_, tape) || !is_replayed) return;
+  text_ += R"(,"order":)";
+  recording::append_json(text_, order_of(tape));
 }
 
 std::string_view Draft::line() { return text_ += "}\n"; }
@@ -133,19 +137,16 @@ void Transcript::add(std::string_view uri, std::string_view line) {
   std::vector<std::string> found;
   rewrite(lines_, line, [&](std::string_view root, Json& value, std::string_view /*signature*/) {
     if (root != "uri") return redact_keeping_form(lens, uri, root, value, found);
+    for (const auto& [begin, end] : rules_->secret_spans(uri, uri))
+      found.emplace_back(uri.substr(begin, end - begin));
     value = rules_->redact_bytes(uri, uri);
   });
-  for (std::string& secret : found) {
-    if (secret.size() >= kShortestSecret && secrets_.size() < kMostSecrets)
-      secrets_.insert(std::move(secret));
-  }
+  for (std::string& secret : found) secrets_.add(std::move(secret));
 }
 
 // A secret may turn up again in the request: in another call, a URI, or the message of an exception.
 void Transcript::take_out_secrets() {
-  const auto take_out = [&](std::string& text) {
-    for (const std::string& secret : secrets_) recording::redact_part(text, secret);
-  };
+  const auto take_out = [&](std::string& text) { secrets_.take_out_of(text); };
   const std::string lines = std::exchange(lines_, {});
   for (std::string_view rest = lines; !rest.empty(); rest.remove_prefix(rest.find('\n') + 1)) {
     rewrite(lines_, rest.substr(0, rest.find('\n')),

@@ -4,11 +4,11 @@
 
 #include <memory>
 #include <mutex>
-#include <set>
 
 #include "traffic/marks/live/context.hpp"
 #include "traffic/marks/live/destination.hpp"
 #include "traffic/marks/live/open_requests.hpp"
+#include "traffic/marks/live/secrets.hpp"
 
 namespace plait::marks {
 
@@ -23,7 +23,10 @@ class Draft {
   [[nodiscard]] std::string_view line();
 
  private:
+  void append(Text tape, bool is_replayed);
+
   std::string text_;
+  bool is_entry_ = false;
 };
 
 class Transcript : public Request, public OpenRequest {
@@ -45,13 +48,6 @@ class Transcript : public Request, public OpenRequest {
   void leave_to_parent();
 
  private:
-  // One secret may be part of another.
-  struct LongestFirst {
-    bool operator()(const std::string& one, const std::string& other) const {
-      return one.size() != other.size() ? one.size() > other.size() : one < other;
-    }
-  };
-
   void add(std::string_view uri, std::string_view line);
   void take_out_secrets();
   void write();
@@ -63,7 +59,7 @@ class Transcript : public Request, public OpenRequest {
   std::string uri_;
   Draft entry_;
   std::string lines_;
-  std::set<std::string, LongestFirst> secrets_;
+  Secrets secrets_;
   bool is_closed_;
   bool is_discarded_ = false;
 };

@@ -7,9 +7,9 @@
 #include <cstring>
 
 #include "traffic/wire/address.hpp"
+#include "traffic/wire/answers.hpp"
 #include "traffic/wire/interpose.hpp"
 #include "traffic/wire/lookups.hpp"
-#include "traffic/wire/shims/answers.hpp"
 
 namespace plait::wire {
 namespace {

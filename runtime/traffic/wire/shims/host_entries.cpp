@@ -8,9 +8,9 @@
 #include <memory_resource>
 
 #include "traffic/wire/address.hpp"
+#include "traffic/wire/answers.hpp"
 #include "traffic/wire/interpose.hpp"
 #include "traffic/wire/lookups.hpp"
-#include "traffic/wire/shims/answers.hpp"
 
 namespace plait::wire {
 namespace {

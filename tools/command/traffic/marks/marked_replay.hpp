@@ -14,6 +14,8 @@ class MarkedReplay {
 
   [[nodiscard]] const Fates& fates() const { return fates_; }
   // How all that has no marks went.
+  // As in "was killed by SIGABRT".
+  [[nodiscard]] const std::string& ending() const { return ending_; }
   [[nodiscard]] const Replayed& rest() const { return rest_; }
   // The marks' differences by class, under a line that counts them. Empty if there are none.
   [[nodiscard]] std::string differences() const;

@@ -3,17 +3,22 @@
 #include <algorithm>
 
 namespace plait {
+namespace {
+
+constexpr std::size_t kLongestLookBehind = 1024;
+
+}  // namespace
 
 std::string Redactor::pass(std::string_view bytes) {
   if (!rules_.redacts(uri_)) return std::string(bytes);
   text_ += bytes;
-  return rules_.unfinished_secret(uri_, text_) == text_.size() ? flush() : "";
+  return rules_.unfinished_secret(uri_, text_, from_) == text_.size() ? flush() : "";
 }
 
 std::string Redactor::flush() {
   if (released_ == text_.size()) return {};
   std::string out;
-  for (const recording::Span& span : rules_.secret_spans(uri_, text_)) {
+  for (const recording::Span& span : rules_.secret_spans(uri_, text_, from_)) {
     if (span.end <= released_) continue;
     const std::size_t begin = std::max(span.begin, released_);
     out.append(text_, released_, begin - released_);
@@ -22,7 +27,9 @@ std::string Redactor::flush() {
   }
   out.append(text_, released_);
   // What may be the beginning of a secret stays, so that its rest is known for one.
-  text_.erase(0, rules_.unfinished_secret(uri_, text_));
+  const std::size_t unfinished = rules_.unfinished_secret(uri_, text_, from_);
+  from_ = std::min(unfinished, kLongestLookBehind);
+  text_.erase(0, unfinished - from_);
   released_ = text_.size();
   return out;
 }

@@ -21,7 +21,8 @@ class Redactor {
   const recording::RuleSet& rules_;
   std::string uri_;
   bool keeps_length_;
-  std::string text_;          // from where a secret may begin
+  std::string text_;
+  std::size_t from_ = 0;      // where in it a secret may begin
   std::size_t released_ = 0;  // of that text
 };
 
