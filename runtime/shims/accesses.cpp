@@ -1,6 +1,4 @@
-// The compiler's hooks for plain reads and writes, and the string functions that make many at once.
-#include "shims/accesses.hpp"
-
+// The compiler's hooks for plain reads and writes, single or many at once.
 #include <cstring>
 
 #include "model/plain_access.hpp"
@@ -112,29 +110,5 @@ PLAIT_SHIM(void*, __tsan_memset, void* to, int byte, std::size_t size) {
 PLAIT_SHIM(void, __tsan_init) {}
 PLAIT_SHIM(void, __tsan_func_entry, void* /*caller*/) {}
 PLAIT_SHIM(void, __tsan_func_exit) {}
-
-namespace {
-
-char* checked_strcpy(char* to, const char* from) {
-  const std::size_t size = std::strlen(from) + 1;
-  PLAIT_ACCESS_RANGES(from, to, size)
-  return static_cast<char*>(std::memcpy(to, from, size));
-}
-
-std::size_t checked_strlen(const char* text) {
-  const std::size_t size = std::strlen(text) + 1;
-  PLAIT_ACCESS_RANGES(text, nullptr, size)
-  return size - 1;
-}
-
-}  // namespace
-
-void* checked_version_of(std::string_view function) {
-  if (function == "memcpy" || function == "memmove")
-    return reinterpret_cast<void*>(plait_shim___tsan_memmove);
-  if (function == "memset") return reinterpret_cast<void*>(plait_shim___tsan_memset);
-  if (function == "strcpy") return reinterpret_cast<void*>(checked_strcpy);
-  return function == "strlen" ? reinterpret_cast<void*>(checked_strlen) : nullptr;
-}
 
 }  // namespace plait

@@ -6,8 +6,8 @@
 
 #include "execution/thread.hpp"
 #include "memory/modules.hpp"
-#include "shims/accesses.hpp"
 #include "shims/counted.hpp"
+#include "shims/strings.hpp"
 #include "support/error.hpp"
 #include "support/processor.hpp"
 
@@ -48,7 +48,7 @@ void reroute_imports() {
   for (const Module& module : modules) {
     if (!module.has_hooks()) continue;
     for (const Module::Import& import : module.imports()) {
-      std::uintptr_t target = address_of(checked_version_of(import.name));
+      std::uintptr_t target = checked_version_of(import.name, *import.slot);
       if (synchronises_unseen(import.name) ||
           std::ranges::any_of(libraries, [&](Range code) { return code.contains(*import.slot); })) {
         target = next_stub;

@@ -1,6 +1,7 @@
 // Calls that change the address space. The fast reset can drop a new mapping, but cannot mend an old one.
 #include <sys/mman.h>
 
+#include "detectors/races.hpp"
 #include "shims/shim.hpp"
 
 namespace plait {
@@ -12,12 +13,21 @@ void about_to_change(Execution& execution, void* address, std::size_t size) {
   }
 }
 
+// The kernel orders whatever was mapped there earlier before this, as an allocator does.
+void* handed_out(Execution& execution, void* address, std::size_t size, std::size_t kept = 0) {
+  if (address == MAP_FAILED || kept >= size) return address;
+  if (RaceDetector* races = execution.attachments.races)
+    races->forget({address_of(address) + kept, address_of(address) + round_up(size, system_page_size())});
+  execution.self().clock.raise_library_step(static_cast<std::uint32_t>(execution.scene().steps));
+  return address;
+}
+
 }  // namespace
 
 PLAIT_SHIM(void*, mmap, void* address, std::size_t size, int protection, int flags, int file, off_t offset) {
   PLAIT_ENTER_OR_FORWARD(mmap, address, size, protection, flags, file, offset);
   if ((flags & MAP_FIXED) != 0) about_to_change(execution, address, size);
-  return PLAIT_REAL(mmap)(address, size, protection, flags, file, offset);
+  return handed_out(execution, PLAIT_REAL(mmap)(address, size, protection, flags, file, offset), size);
 }
 
 PLAIT_SHIM(void*, mmap64, void* address, std::size_t size, int protection, int flags, int file,
@@ -47,7 +57,8 @@ PLAIT_SHIM(void*, mremap, void* address, std::size_t size, std::size_t new_size,
   PLAIT_ENTER_OR_FORWARD(mremap, address, size, new_size, flags, target);
   about_to_change(execution, address, size);
   if ((flags & MREMAP_FIXED) != 0) about_to_change(execution, target, new_size);
-  return PLAIT_REAL(mremap)(address, size, new_size, flags, target);
+  void* moved = PLAIT_REAL(mremap)(address, size, new_size, flags, target);
+  return handed_out(execution, moved, new_size, moved == address ? size : 0);
 }
 
 PLAIT_SHIM(void*, sbrk, std::intptr_t growth) {

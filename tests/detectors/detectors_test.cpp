@@ -1,6 +1,7 @@
 // Data races, heap errors and leaks: each bug is found, and its near miss is left alone.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <sys/mman.h>
 
 #include <atomic>
 #include <cstring>
@@ -150,6 +151,70 @@ TEST(Races, IncludeMemcpyAndMemset) {
   };
   EXPECT_EQ(failure_of([&] { overlap(101); }), "data-race");
   EXPECT_EQ(failure_of([&] { overlap(100); }), "none");
+}
+
+// Each call is made on "abcdef", beside a write of the last byte that it touches, and then of the next.
+TEST(Races, IncludeJustTheBytesThatAStringFunctionTouches) {
+  struct Call {
+    std::size_t touched;
+    long (*make)(char* text, const char* abcx, std::size_t three);
+  };
+#define CALL(touched, call)                                                                         \
+  {touched, [](char* text, [[maybe_unused]] const char* abcx, [[maybe_unused]] std::size_t three) { \
+     return (long)(call);                                                                           \
+   }}
+  const Call calls[] = {CALL(3, memcmp(text, abcx, three)),
+                        CALL(4, strcmp(text, abcx)),
+                        CALL(3, strncmp(abcx, text, three)),
+                        CALL(4, strcasecmp(text, abcx)),
+                        CALL(2, memchr(text, 'b', three)),
+                        CALL(3, strchr(text, abcx[2])),
+                        CALL(7, strchr(text, abcx[3])),
+                        CALL(7, strlen(text)),
+                        CALL(3, strnlen(text, three)),
+                        CALL(7, strstr(text, abcx)),
+                        CALL(7, strdup(text)),
+                        CALL(5, strcpy(text, abcx)),
+                        CALL(9, strncpy(text, abcx, three * 3)),
+                        CALL(11, strcat(text, abcx)),
+                        CALL(10, strncat(text, abcx, three)),
+                        CALL(3, mempcpy(text, abcx, three)),
+                        CALL(3, snprintf(text, three, "%s!", abcx)),
+                        CALL(6, sprintf(text, "%s!", abcx)),
+                        CALL(3, __builtin___memcpy_chk(text, abcx, three, 20)),
+                        CALL(3, __builtin___memset_chk(text, 1, three, 20)),
+                        CALL(6, __builtin___snprintf_chk(text, three * 3, 1, 20, "%s!", abcx))};
+  for (const Call& call : calls) {
+    for (const std::size_t place : {call.touched - 1, call.touched}) {
+      const auto body = [&] {
+        char text[20] = "abcdef";
+        const char same = text[place];
+        in_parallel([&] { call.make(text, "abcx", 3); }, [&] { *escape(&text[place]) = same; });
+      };
+      EXPECT_EQ(failure_of(body, {.shrink = false}), place < call.touched ? "data-race" : "none")
+          << "call " << &call - calls;
+    }
+  }
+}
+
+TEST(Races, DoNotReachIntoANewMappingAtAnOldAddress) {
+  const auto map_a_page = [](bool shares) {
+    std::atomic<int> done = 0;
+    const auto map = [] {
+      return mmap(nullptr, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    };
+    void* const shared = map();
+    const auto use = [&] {
+      done.load(relaxed);
+      void* const own = map();
+      racy_increment(*static_cast<int*>(shares ? shared : own));
+      munmap(own, 1);
+      done.fetch_add(1, relaxed);
+    };
+    in_parallel(use, use);
+  };
+  EXPECT_EQ(failure_of([&] { map_a_page(false); }), "none");
+  EXPECT_EQ(failure_of([&] { map_a_page(true); }), "data-race");
 }
 
 TEST(Races, IncludeLargeFills) {

@@ -1,5 +1,5 @@
 """The compiler's hooks: `plait c++`, `plait cc`, and the canary that notices when they are gone."""
-from harness import HERE, PLAIT, PROGRAMS, EndToEnd
+from harness import HERE, PLAIT, PROGRAMS, EndToEnd, place_of
 
 COUNTER = HERE / "programs/counter.c"
 
@@ -12,6 +12,21 @@ class Hooks(EndToEnd):
                 self.call(PLAIT, "cc", "counter.o", "-o", "counter", CC=compiler)
                 found = self.result(PLAIT, "run", "--", "./counter", status=1)
                 self.assertEqual((found["hooks"], found["failure"]["kind"]), (True, "assertion"))
+
+    def test_a_race_on_a_string_is_found_although_its_members_are_precompiled(self):
+        source = HERE / "programs/strings.cpp"
+        for compiler in ("g++ -O0", "g++ -O2", "clang++-19 -stdlib=libc++"):
+            self.call(PLAIT, "c++", "-std=c++17", "-g", source, "-o", "strings", CXX=compiler)
+            for other in ("append", "copy", "insert", "find"):
+                with self.subTest(compiler=compiler, other=other):
+                    found = self.result(PLAIT, "run", "--", "./strings", "append", other, status=1)
+                    self.assertEqual(found["failure"]["kind"], "data-race")
+                    self.assertIn(place_of("the writer", "strings.cpp"), found["printed"].partition("Threads")[0])
+            self.call(PLAIT, "run", "--", "./strings", "append", "substr", status=1)
+            for pair in (("copy", "insert"), ("substr", "find"), ("0", "9"), ("throw", "copy")):
+                for strategy in ("auto", "states"):
+                    with self.subTest(compiler=compiler, pair=pair, strategy=strategy):
+                        self.call(PLAIT, "run", "--strategy", strategy, "--executions", 300, "--", "./strings", *pair)
 
     def test_without_hooks_the_result_says_so(self):
         self.call("cc", COUNTER, "-o", "counter")
