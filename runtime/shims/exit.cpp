@@ -8,9 +8,28 @@
 #include "shims/shim.hpp"
 
 namespace plait {
+namespace {
+
+// What on_exit was given, and the status that it is to get.
+struct StatusHandler {
+  static void run(void* self) {
+    const StatusHandler& own = *static_cast<StatusHandler*>(self);
+    own.handler(own.status, own.argument);
+  }
+
+  void (*handler)(int, void*);
+  void* argument;
+  int status = 0;
+};
+
+}  // namespace
 
 PLAIT_SHIM(void, exit, int status) {
   PLAIT_ENTER_OR_FORWARD(exit, status);
+  for (const Callback& callback : Process::of(execution).at_exit) {
+    if (callback.function == StatusHandler::run)
+      static_cast<StatusHandler*>(callback.argument)->status = status;
+  }
   exit_program(execution, status);
 }
 
@@ -29,6 +48,14 @@ PLAIT_SHIM(void, quick_exit, int status) {
 PLAIT_SHIM(int, __cxa_atexit, void (*handler)(void*), void* argument, void* module) {
   PLAIT_ENTER_OR_FORWARD(__cxa_atexit, handler, argument, module);
   Process::of(execution).at_exit.push_back({handler, argument, module});
+  return 0;
+}
+
+PLAIT_SHIM(int, on_exit, void (*handler)(int, void*), void* argument) {
+  PLAIT_ENTER_OR_FORWARD(on_exit, handler, argument);
+  scratch::Vector<Callback>& at_exit = Process::of(execution).at_exit;
+  at_exit.push_back(
+      {StatusHandler::run, &scratch::make<StatusHandler>(StatusHandler{handler, argument}), nullptr});
   return 0;
 }
 

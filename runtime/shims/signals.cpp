@@ -53,12 +53,20 @@ PLAIT_SHIM(int, sigaction, int signal, const struct sigaction* action, struct si
   return PLAIT_REAL(sigaction)(signal, action, previous);
 }
 
-PLAIT_SHIM(Handler, signal, int number, Handler handler) {
-  PLAIT_ENTER_OR_FORWARD(signal, number, handler);
-  if (is_reserved_signal(number)) return SIG_DFL;
-  execution.stage().kernel.remember_action(number);
-  return PLAIT_REAL(signal)(number, handler);
-}
+#define PLAIT_SETS_HANDLER(name)                           \
+  PLAIT_SHIM(Handler, name, int number, Handler handler) { \
+    PLAIT_ENTER_OR_FORWARD(name, number, handler);         \
+    if (is_reserved_signal(number)) return SIG_DFL;        \
+    execution.stage().kernel.remember_action(number);      \
+    return PLAIT_REAL(name)(number, handler);              \
+  }
+
+PLAIT_SETS_HANDLER(signal)
+// In strict ISO C, this is what signal() calls.
+PLAIT_SETS_HANDLER(__sysv_signal)
+PLAIT_SETS_HANDLER(sysv_signal)
+PLAIT_SETS_HANDLER(bsd_signal)
+PLAIT_SETS_HANDLER(ssignal)
 
 PLAIT_SHIM(int, sigaltstack, const stack_t* stack, stack_t* previous) {
   PLAIT_ENTER_OR_FORWARD(sigaltstack, stack, previous);

@@ -260,6 +260,16 @@ CONFORMS(a_raised_signal_waits_until_it_is_unblocked) {
   CHECK(pthread_sigmask(SIG_UNBLOCK, &set, nullptr) == 0 && handled == SIGUSR1);
 }
 
+PASSES(a_handler_that_strict_c_sets_is_gone_in_the_next_execution) {
+  CHECK(__sysv_signal(SIGUSR2, [](int /*signal*/) {}) == SIG_DFL);
+}
+
+FAILS(a_handler_from_on_exit_runs_and_gets_the_status, "assertion") {
+  static int argument = 0;
+  on_exit([](int status, void* given) { CHECK(status != 7 || given != &argument); }, &argument);
+  exit(7);
+}
+
 CONFORMS(c11_threads_have_their_own_codes) {
   static mtx_t mutex;
   CHECK(mtx_init(&mutex, mtx_timed) == thrd_success && mtx_lock(&mutex) == thrd_success);

@@ -24,6 +24,13 @@ REFUSED(forking, "fork") {
   if (fork() == 0) _exit(0);
 }
 
+REFUSED(running_another_program, "execl") { execl("/bin/true", "true", nullptr); }
+
+REFUSED(cloning, "clone") {
+  alignas(16) static char stack[1 << 16];
+  clone([](void*) { return 0; }, std::end(stack), SIGCHLD, nullptr);
+}
+
 REFUSED(cancelling_a_thread, "pthread_cancel") {
   std::jthread sleeper([] { sleep(1); });
   pthread_cancel(sleeper.native_handle());

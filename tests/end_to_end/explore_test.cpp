@@ -34,6 +34,13 @@ TEST(Explore, TriesEveryChoice) {
 
 TEST(Explore, ChoosesZeroOutsideAnExecution) { EXPECT_EQ(plait::choose(5), 0); }
 
+TEST(Explore, LeavesExecWithAListOfArgumentsAloneOutsideAnExecution) {
+  const char* const environment[] = {"FIRST=3", nullptr};
+  EXPECT_EXIT(execle("/bin/sh", "sh", "-c", "exit $FIRST$5", "", "", "", "", "", "4", nullptr, environment),
+              testing::ExitedWithCode(34), "");
+  EXPECT_EXIT(execlp("sh", "sh", "-c", "exit 5", nullptr), testing::ExitedWithCode(5), "");
+}
+
 TEST(Explore, CallsAChoiceAmongNothingMisuse) {
   EXPECT_EQ(plait::explore({}, [] { plait::choose(0); }).kind, "misuse");
 }
