@@ -113,11 +113,12 @@ class Investigation {
   }
 
   // Names need symbols, which workers do without. So a race is traced first, and if a suppression covers it,
-  // the search starts again knowing its two sites.
+  // the search starts again, with a whole budget, knowing its two sites.
   SearchResult search_past_suppressed_races(SearchPlan plan) {
     const Suppressions suppressions(std::string(view_of(options_.suppressions)));
-    for (;;) {
+    for (SearchResult earlier;;) {
       SearchResult result = supervise(plan, case_.subject);
+      add_counts(result, earlier);
       if (!result.found || result.found->outcome.race_sites.empty() || suppressions.empty() ||
           !suppressions.cover(trace(case_.program, *result.found).trace)) {
         return result;
@@ -130,6 +131,7 @@ class Investigation {
         });
         sites.push_back({site.module, site.offset, true});
       }
+      earlier = std::move(result);
     }
   }
 
@@ -170,13 +172,7 @@ class Investigation {
     // A campaign's search goes on past the failures that it knows already.
     const bool met_failures = case_.fuzzing != nullptr && !case_.fuzzing->harvest.tally.failures.empty();
     if (result.completed != 0 || result.bounded != 0 || result.verified || met_failures) return;
-    if (result.beyond.executions != 0) {
-      throw Error(
-          "Every execution went beyond the recording, so none was tested to its end. Record the program "
-          "again, or ignore what changes with `traffic-rules`.");
-    }
-    // In the states of an endless program there is no end to reach, and a note says how far the search got.
-    if (options_.endless && result.states.value_or(0) > 1) return;
+    if (result.beyond.executions != 0) throw Error(kAllBeyond);
     if (case_.fuzzing != nullptr) {
       case_.fuzzing->tested_nothing = true;
       return;

@@ -105,6 +105,14 @@ SearchResult attempt(SearchPlan plan, Progress& progress, double limit) {
   return total;
 }
 
+// Takes what a search has spent off the budget, before a restart. Returns whether any is left.
+bool charge(Options& options, const SearchResult& result, double seconds) {
+  if (options.time != 0 && (options.time -= seconds) <= 0) return false;
+  if (options.executions == 0) return true;
+  options.executions -= std::min(options.executions, result.executions);
+  return options.executions != 0;
+}
+
 }  // namespace
 
 void add_counts(SearchResult& total, SearchResult& other) {
@@ -118,13 +126,6 @@ void add_counts(SearchResult& total, SearchResult& other) {
   }
   total.harvest.tally.add(other.harvest.tally);
   std::ranges::move(other.harvest.schedules, std::back_inserter(total.harvest.schedules));
-}
-
-bool charge(Options& options, const SearchResult& result, double seconds) {
-  if (options.time != 0 && (options.time -= seconds) <= 0) return false;
-  if (options.executions == 0) return true;
-  options.executions -= std::min(options.executions, result.executions);
-  return options.executions != 0;
 }
 
 bool was_interrupted() { return interrupted != 0; }

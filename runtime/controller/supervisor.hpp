@@ -11,9 +11,6 @@ SearchResult supervise(SearchPlan plan, const std::string& subject);
 // Adds what another search has done, as against what it has shown.
 void add_counts(SearchResult& total, SearchResult& other);
 
-// Takes what a search has spent off the budget, before a restart. Returns whether any is left.
-bool charge(Options& options, const SearchResult& result, double seconds);
-
 // Whether the user has pressed Ctrl-C during a search.
 bool was_interrupted();
 

@@ -315,6 +315,14 @@ TEST(Races, SuppressionFilesAreHonoured) {
   EXPECT_THAT(with_suppressions("\nracy_peek\n"), HasSubstr("line 2"));
 }
 
+TEST(Races, AnExecutionThatMetASuppressedOneStillCounts) {
+  const std::string path = testing::TempDir() + "plait-counted-" + std::to_string(getpid());
+  std::ofstream(path) << "race:racy_peek";
+  const Result result = check(increment_and_peek, {.strategy = "random", .suppressions = path});
+  std::remove(path.c_str());
+  EXPECT_GT(result.executions, 1000) << result.report;
+}
+
 TEST(Races, CanBeExploredForWhatTheyCause) {
   EXPECT_EQ(failure_of(increment_and_peek, {.races = "explore"}), "none");
   EXPECT_EQ(failure_of(
