@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstdio>
 
+#include "options/table.hpp"
 #include "support/descriptor.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -69,7 +70,7 @@ std::string stem_of(const Tally& entry) { return fmt::format("tally-{:016x}", en
 
 std::string program_name(std::span<const std::string> arguments) {
   std::vector<std::string> words(arguments.begin(), arguments.end());
-  std::erase_if(words, [](const std::string& word) { return word.starts_with("--plait_"); });
+  std::erase_if(words, is_plait_flag);
   if (!words.empty()) words.front() = fs::path(words.front()).filename();
   return shell_line(words);
 }

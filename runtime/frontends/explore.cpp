@@ -33,7 +33,7 @@ std::string replay_command(std::vector<std::string> arguments, std::string_view 
                            const std::string& token) {
   std::erase_if(arguments, [&](const std::string& argument) {
     const bool picks_tests = argument.starts_with("--gtest_") && !argument.starts_with("--gtest_also_run");
-    return argument.starts_with("--plait_") || (picks_tests && !test.empty());
+    return is_plait_flag(argument) || (picks_tests && !test.empty());
   });
   // A program with a main() of its own may not like flags that it does not know.
   if (test.empty()) {

@@ -27,6 +27,11 @@ struct Option {
 
 std::span<const Option> option_table();
 
+// A flag that is spelt with hyphens alone must not pass unnoticed.
+inline bool is_plait_flag(std::string_view argument) {
+  return argument.starts_with("--plait_") || argument.starts_with("--plait-");
+}
+
 // Applies PLAIT_NAME variables, and then the --plait_NAME flags among `arguments`.
 void apply_overrides(Options& options, std::span<const std::string> arguments);
 

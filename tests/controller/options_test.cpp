@@ -25,6 +25,7 @@ TEST(Options, ReadDurationsAndSizesWithTheirUnits) {
 TEST(Options, TakeHyphensOrUnderscores) {
   EXPECT_EQ(parse_flag("--plait_max-steps=7").max_steps, 7U);
   EXPECT_EQ(parse_flag("--plait_max_steps=7").max_steps, 7U);
+  EXPECT_EQ(parse_flag("--plait-max-steps=7").max_steps, 7U);
 }
 
 TEST(Options, TakeASwitchWithOrWithoutAValue) {

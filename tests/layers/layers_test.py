@@ -13,7 +13,7 @@ BELOW = {
     "runtime/support/": ["include/"],
     "runtime/options/": ["runtime/support/"],
     "runtime/memory/": ["runtime/support/"],
-    "runtime/corpus/": ["runtime/data/", "runtime/support/"],
+    "runtime/corpus/": ["runtime/data/", "runtime/options/"],
     "runtime/report/": ["runtime/data/", "runtime/support/"],
     "runtime/strategies/": ["runtime/data/", "runtime/memory/"],
     "runtime/execution/": ["runtime/strategies/"],
