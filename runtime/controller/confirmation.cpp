@@ -39,7 +39,8 @@ Confirmed confirm_failure(const Program& program, const SearchResult& result, bo
   const Sample& found = result.found.value();
   const Outcome& outcome = found.outcome;
   if (shrinks && outcome.ending == Ending::failed && !outcome.stalled && !outcome.killed) {
-    Sample shrunk = shrink(program, found, outcome.irreversible ? Reset::fork : result.reset);
+    Sample shrunk =
+        shrink(program, found, outcome.irreversible ? Reset::fork : result.reset, result.executions);
     if (Rerun again = trace(program, shrunk); matches(again, shrunk.outcome))
       return {std::move(shrunk), std::move(again)};
   }

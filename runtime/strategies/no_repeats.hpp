@@ -1,0 +1,52 @@
+// Abandons an execution once it has made all the decisions of an earlier one, since the rest would be the
+// same. That rest can be most of the cost, as when a loop has to spin for long to count as a livelock.
+#pragma once
+
+#include <cstdint>
+#include <unordered_set>
+
+#include "strategies/strategy.hpp"
+#include "support/hash.hpp"
+
+namespace plait {
+
+class NoRepeats final : public Strategy {
+ public:
+  [[nodiscard]] std::string_view name() const override { return inner_->name(); }
+  [[nodiscard]] bool watches() const override { return inner_->watches(); }
+
+  void prepare(Strategy& inner) {
+    inner_ = &inner;
+    decisions_ = 0;
+  }
+  bool begin() override { return inner_->begin(); }
+
+  ThreadId pick(const Scene& scene) override {
+    const ThreadId chosen = inner_->pick(scene);
+    return scene.runnable.size() > 1 && repeats(index(chosen)) ? ThreadId::none : chosen;
+  }
+
+  std::uint32_t choose(const Scene& scene, Choice choice, std::uint32_t count) override {
+    const std::uint32_t answer = inner_->choose(scene, choice, count);
+    return repeats(answer) ? kAbandon : answer;
+  }
+
+  void touch(std::uintptr_t object, Access access) override { inner_->touch(object, access); }
+
+  void end(const Scene& scene, const Outcome& outcome) override {
+    if (outcome.ending == Ending::failed) failures_.insert(decisions_);
+    inner_->end(scene, outcome);
+  }
+
+ private:
+  bool repeats(std::uint32_t value) {
+    decisions_ = mix(decisions_, value + std::uint64_t{1});
+    return failures_.contains(decisions_);
+  }
+
+  Strategy* inner_ = nullptr;
+  std::uint64_t decisions_ = 0;  // a hash of them, as are the failures
+  std::unordered_set<std::uint64_t> failures_;
+};
+
+}  // namespace plait
