@@ -253,6 +253,7 @@ class Shrinker {
 }  // namespace
 
 Sample shrink(const Program& program, const Sample& found, Reset reset, std::uint64_t rarity) {
+  if (found.schedule.decisions.empty()) return found;
   const Worker::Job job = [&](Channel& channel) {
     Traffic::seal_worker();
     auto& best = *new Sample(found);

@@ -1,4 +1,4 @@
-// Abandons an execution once it has made all the decisions of an earlier one, since the rest would be the
+// Abandons an execution once it has made all the decisions of a costly failure, since the rest would be the
 // same. That rest can be most of the cost, as when a loop has to spin for long to count as a livelock.
 #pragma once
 
@@ -34,19 +34,22 @@ class NoRepeats final : public Strategy {
   void touch(std::uintptr_t object, Access access) override { inner_->touch(object, access); }
 
   void end(const Scene& scene, const Outcome& outcome) override {
-    if (outcome.ending == Ending::failed) failures_.insert(decisions_);
+    if (outcome.work > kCostlyStep * outcome.steps && outcome.ending == Ending::failed)
+      costly_.insert(decisions_);
     inner_->end(scene, outcome);
   }
 
  private:
+  static constexpr std::uint64_t kCostlyStep = 64;
+
   bool repeats(std::uint32_t value) {
     decisions_ = mix(decisions_, value + std::uint64_t{1});
-    return failures_.contains(decisions_);
+    return !costly_.empty() && costly_.contains(decisions_);
   }
 
   Strategy* inner_ = nullptr;
-  std::uint64_t decisions_ = 0;  // a hash of them, as are the failures
-  std::unordered_set<std::uint64_t> failures_;
+  std::uint64_t decisions_ = 0;  // a hash of them, as are the costly failures
+  std::unordered_set<std::uint64_t> costly_;
 };
 
 }  // namespace plait

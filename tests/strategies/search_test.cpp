@@ -199,12 +199,16 @@ void endless_buffer(int producers, int consumers, std::size_t capacity, bool num
   for (std::thread& thread : threads) thread.join();
 }
 
-std::size_t critical_sections(const Result& result) {
-  const std::string events = result.json.substr(result.json.find("\"events\""));
+std::size_t count_in_events(const Result& result, std::string_view word) {
+  const std::string quoted = '"' + std::string(word) + '"';
   std::size_t count = 0;
-  for (std::size_t at = 0; (at = events.find("\"lock\"", at + 1)) != std::string::npos;) ++count;
+  for (std::size_t at = result.json.find("\"events\"");
+       (at = result.json.find(quoted, at + 1)) != std::string::npos;)
+    ++count;
   return count;
 }
+
+std::size_t critical_sections(const Result& result) { return count_in_events(result, "lock"); }
 
 class EveryStrategy : public testing::TestWithParam<const char*> {};
 INSTANTIATE_TEST_SUITE_P(, EveryStrategy,
@@ -340,6 +344,41 @@ TEST(Shrinking, CutsALongRandomRunDownToAShortStory) {
                                   [&] { endless_buffer(3, 2, 2, numbered); });
     ASSERT_EQ(result.kind, "deadlock");
     EXPECT_LE(critical_sections(result), 35);
+  }
+}
+
+TEST(Shrinking, LeavesOnlyTheThreadsAndStepsThatTheFailureNeeds) {
+  const auto crowd = [] {
+    std::atomic<int> inside = 0;
+    std::vector<std::thread> threads(6);
+    for (std::thread& thread : threads) {
+      thread = std::thread([&] {
+        for (int round = 0; round < 8; ++round, --inside) {
+          if (++inside == 3) std::abort();
+        }
+      });
+    }
+    for (std::thread& thread : threads) thread.join();
+  };
+  for (std::uint64_t seed = 1; seed <= 10; ++seed) {
+    const Result result = explore({.strategy = "random", .seed = seed}, crowd);
+    EXPECT_EQ(count_in_events(result, "spawn"), 3) << result.report;
+    EXPECT_EQ(count_in_events(result, "update"), 3) << result.report;
+  }
+}
+
+TEST(Shrinking, LeavesOnePreemptionOfManyInALostUpdate) {
+  const auto count_carelessly = [] {
+    std::atomic<int> count = 0;
+    const auto add = [&] {
+      for (int round = 0; round < 20; ++round) count = count + 1;
+    };
+    in_parallel(add, add, add);
+    if (count != 60) std::abort();
+  };
+  for (std::uint64_t seed = 1; seed <= 5; ++seed) {
+    const Result result = explore({.strategy = "random", .seed = seed}, count_carelessly);
+    EXPECT_EQ(count_in_events(result, "preempts"), 1) << result.report;
   }
 }
 
