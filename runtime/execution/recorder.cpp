@@ -1,7 +1,5 @@
 #include "execution/recorder.hpp"
 
-#include <unwind.h>
-
 #include "execution/debugger.hpp"
 #include "execution/execution.hpp"
 #include "support/files.hpp"
@@ -9,39 +7,23 @@
 namespace plait {
 namespace {
 
-constexpr std::size_t kMostFrames = 64;
 // Unwinding takes microseconds, so only this many allocations and accesses get a stack before the traced
 // steps begin.
 constexpr std::uint64_t kMostEarlyStacks = 200'000;
 
-_Unwind_Reason_Code add_frame(_Unwind_Context* context, void* frames) {
-  auto& stack = *static_cast<Stack*>(frames);
-  int interrupted = 0;
-  const std::uintptr_t pc = _Unwind_GetIPInfo(context, &interrupted);
-  // The unwinder gives each frame the canonical address of the frame that it called.
-  if (!stack.empty()) stack.back().cfa = _Unwind_GetCFA(context);
-  if (pc == 0 || stack.size() == kMostFrames) return _URC_END_OF_STACK;
-  // All that lies above an interrupted frame is the signal handler.
-  if (interrupted != 0) stack.clear();
-  stack.push_back({interrupted != 0 ? pc : pc - 1, 0});
-  return _URC_NO_REASON;
-}
-
 }  // namespace
 
-Recorder::Recorder(Trace& trace, std::uint64_t first_step) : trace_(trace), first_step_(first_step) {
+Recorder::Recorder(Trace& trace, std::uint64_t first_step)
+    : trace_(trace), first_step_(first_step), stacks_(trace.stacks) {
   trace_.omitted_steps = first_step;
 }
 
 StackIndex Recorder::capture_stack() {
   // Unwinding a smashed stack crashes, and the crash comes here again.
   if (std::exchange(capturing_, true)) return 0;
-  Stack stack;
-  _Unwind_Backtrace(add_frame, &stack);
+  const StackIndex stack = stacks_.capture();
   capturing_ = false;
-  const auto [entry, added] = stacks_.try_emplace(stack, trace_.stacks.size());
-  if (added) trace_.stacks.push_back(std::move(stack));
-  return entry->second;
+  return stack;
 }
 
 StackIndex Recorder::stack_of(Execution& execution, Thread& thread) {

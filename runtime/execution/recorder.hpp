@@ -8,6 +8,7 @@
 
 #include "data/trace.hpp"
 #include "execution/object.hpp"
+#include "execution/stack_catalogue.hpp"
 #include "execution/thread.hpp"
 
 namespace plait {
@@ -67,7 +68,7 @@ class Recorder {
 
   Trace& trace_;
   std::uint64_t first_step_;
-  std::map<Stack, StackIndex> stacks_;
+  StackCatalogue stacks_;
   std::map<std::uintptr_t, ObjectIndex> objects_;
   std::map<std::uintptr_t, Block> blocks_;
   std::map<std::pair<std::uint32_t, std::uint32_t>, Evidence> accesses_;  // by step and site

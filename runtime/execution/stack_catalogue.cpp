@@ -1,0 +1,76 @@
+#include "execution/stack_catalogue.hpp"
+
+#include <unwind.h>
+
+#include <algorithm>
+#include <span>
+
+#include "memory/layout.hpp"
+
+namespace plait {
+namespace {
+
+constexpr std::size_t kMostFrames = 64;
+// Past these, a search costs more than unwinding.
+constexpr std::size_t kMostSightings = 256;
+constexpr std::size_t kLargestFrame = 1 << 14;
+
+struct Unwinding {
+  Stack stack;
+  bool interrupted = false;
+};
+
+_Unwind_Reason_Code add_frame(_Unwind_Context* context, void* argument) {
+  auto& [stack, was_interrupted] = *static_cast<Unwinding*>(argument);
+  int interrupted = 0;
+  const std::uintptr_t pc = _Unwind_GetIPInfo(context, &interrupted);
+  // The unwinder gives each frame the canonical address of the frame that it called.
+  if (!stack.empty()) stack.back().cfa = _Unwind_GetCFA(context);
+  if (pc == 0 || stack.size() == kMostFrames) return _URC_END_OF_STACK;
+  // All that lies above an interrupted frame is the signal handler.
+  if (interrupted != 0) stack.clear();
+  was_interrupted |= interrupted != 0;
+  stack.push_back({interrupted != 0 ? pc : pc - 1, 0});
+  return _URC_NO_REASON;
+}
+
+}  // namespace
+
+// Where a frame keeps its return address depends on the processor, so every copy counts. Empty if some frame
+// has none, as when it is signed.
+std::vector<StackCatalogue::Word> StackCatalogue::return_addresses(const Stack& stack,
+                                                                   std::uintptr_t bottom) {
+  std::vector<Word> words;
+  for (std::size_t i = 0; i + 1 < stack.size(); bottom = stack[i++].cfa) {
+    const std::size_t size = stack[i].cfa - bottom;
+    if (size > kLargestFrame) return {};
+    const std::size_t before = words.size();
+    for (const std::uintptr_t& word :
+         std::span(pointer_to<const std::uintptr_t>(bottom), size / sizeof bottom)) {
+      if (word == stack[i + 1].pc + 1) words.push_back({&word, word});
+    }
+    if (words.size() == before) return {};
+  }
+  return words;
+}
+
+[[gnu::noinline]] StackIndex StackCatalogue::capture() {
+  const std::uintptr_t bottom = address_of(__builtin_frame_address(0));
+  std::vector<Sighting>& sightings = sightings_[bottom];
+  const auto is_in_place = [](const Word& word) { return *word.address == word.value; };
+  for (const Sighting& sighting : sightings) {
+    if (std::ranges::all_of(sighting.words, is_in_place)) return sighting.stack;
+  }
+
+  Unwinding found;
+  _Unwind_Backtrace(add_frame, &found);
+  const auto [entry, is_new] = indices_.try_emplace(found.stack, stacks_.size());
+  if (is_new) stacks_.push_back(found.stack);
+  if (found.interrupted) return entry->second;
+  if (sightings.size() == kMostSightings) sightings.clear();
+  if (std::vector<Word> words = return_addresses(found.stack, bottom); !words.empty())
+    sightings.push_back({entry->second, std::move(words)});
+  return entry->second;
+}
+
+}  // namespace plait
