@@ -1,6 +1,7 @@
 #include "report/symbols/debug_info.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "report/symbols/function_names.hpp"
 
@@ -30,24 +31,31 @@ std::optional<Entry> DebugInfo::find(const Ranges& ranges, Dwarf_Addr pc) {
   return std::prev(after)->second.entry;
 }
 
-void DebugInfo::index_unit_of(Entry entry) {
-  if (std::ranges::find(indexed_, entry.cu) != indexed_.end()) return;
-  indexed_.push_back(entry.cu);
-  Entry unit;
-  if (dwarf_diecu(&entry, &unit, nullptr, nullptr) != nullptr) index(unit, std::nullopt);
+const std::vector<Entry>& DebugInfo::children_of(Entry scope) {
+  const auto [known, is_new] = children_.try_emplace(scope.addr);
+  if (is_new) known->second = dwarf::children(scope);
+  return known->second;
 }
 
-void DebugInfo::index(Entry scope, const std::optional<Entry>& parent) {
-  for (Entry child : dwarf::children(scope)) {
-    int tag = dwarf::tag(child);
-    if (tag == DW_TAG_variable) index_global(child);
-    if (tag == DW_TAG_lexical_block) index(child, parent);
-    if (tag == DW_TAG_subprogram) add(functions_, child);
-    if (tag == DW_TAG_subprogram || tag == DW_TAG_namespace || dwarf::is_class(child)) {
-      if (parent) parents_.emplace(child.addr, *parent);
-      index(child, child);
-    }
+// Reads one more scope, if any is left.
+bool DebugInfo::index_more(Unread& unread) {
+  auto& [outer, local, classes] = unread;
+  std::vector<Entry>& list = !outer.empty() ? outer : !local.empty() ? local : classes;
+  if (list.empty()) return false;
+  const Entry scope = list.back();
+  list.pop_back();
+  for (Entry child : children_of(scope)) {
+    const int tag = dwarf::tag(child);
+    const bool is_defined = dwarf_hasattr(&child, DW_AT_declaration) == 0;
+    if (tag == DW_TAG_variable && is_defined) index_global(child);
+    if (tag == DW_TAG_subprogram && is_defined) add(functions_, child);
+    if (dwarf_haschildren(&child) != 1) continue;
+    if (tag == DW_TAG_namespace) outer.push_back(child);
+    if (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block)
+      (is_defined ? local : classes).push_back(child);
+    if (dwarf::is_class(child)) (&list == &local ? local : classes).push_back(child);
   }
+  return true;
 }
 
 void DebugInfo::index_global(Entry variable) {
@@ -69,11 +77,12 @@ std::vector<Entry> DebugInfo::scopes_at(Dwarf_Addr pc) {
   std::vector<Entry> scopes;
   std::optional<Entry> unit = unit_at(pc);
   if (!unit) return scopes;
-  index_unit_of(*unit);
+  Unread& unread = unread_.try_emplace(dwarf_dieoffset(&*unit), Unread{{{*unit}}}).first->second;
+  while (!find(functions_, pc) && index_more(unread)) continue;
   for (std::optional<Entry> scope = find(functions_, pc); scope;) {
     scopes.push_back(*scope);
     scope.reset();
-    for (Entry child : dwarf::children(scopes.back())) {
+    for (Entry child : children_of(scopes.back())) {
       int tag = dwarf::tag(child);
       bool nests = tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block;
       if (nests && dwarf_haspc(&child, pc) == 1) scope = child;
@@ -82,31 +91,57 @@ std::vector<Entry> DebugInfo::scopes_at(Dwarf_Addr pc) {
   return scopes;
 }
 
-std::optional<Entry> DebugInfo::global_at(Dwarf_Addr address) const {
+std::optional<Entry> DebugInfo::global_at(Dwarf_Addr address) {
+  for (auto& [offset, unread] : unread_) {
+    while (!globals_.contains(address) && index_more(unread)) continue;
+  }
   auto found = globals_.find(address);
   return found == globals_.end() ? std::nullopt : std::optional(found->second);
 }
 
+// Entries lie in the order of the tree, so the way down to one is a search by address at each level.
 std::optional<Entry> DebugInfo::parent_of(Entry entry) {
   entry = dwarf::declaration(entry);
-  index_unit_of(entry);
-  auto found = parents_.find(entry.addr);
-  return found == parents_.end() ? std::nullopt : std::optional(found->second);
+  Entry scope;
+  if (dwarf_diecu(&entry, &scope, nullptr, nullptr) == nullptr) return std::nullopt;
+  for (std::optional<Entry> parent;;) {
+    const std::vector<Entry>& children = children_of(scope);
+    const auto after = std::ranges::upper_bound(children, entry.addr, {}, &Entry::addr);
+    if (after == children.begin()) return std::nullopt;
+    scope = *std::prev(after);
+    if (scope.addr == entry.addr) return parent;
+    const int tag = dwarf::tag(scope);
+    if (tag == DW_TAG_subprogram || tag == DW_TAG_namespace || dwarf::is_class(scope)) parent = scope;
+  }
 }
 
-std::string DebugInfo::qualified_name(Entry entry) {
+const std::string& DebugInfo::path_of(Entry unit, const char* file) {
+  const auto [known, is_new] = paths_.try_emplace({unit.addr, file});
+  if (!is_new || file == nullptr) return known->second;
+  Dwarf_Attribute attribute;
+  const char* directory = dwarf_formstring(dwarf_attr_integrate(&unit, DW_AT_comp_dir, &attribute));
+  return known->second =
+             (std::filesystem::path(directory == nullptr ? "" : directory) / file).lexically_normal();
+}
+
+const std::string& DebugInfo::qualified_name(Entry entry) {
+  const auto known = names_.find(entry.addr);
+  return known != names_.end() ? known->second : names_[entry.addr] = spell_name(entry);
+}
+
+std::string DebugInfo::spell_name(Entry entry) {
   std::string name = without_template_arguments(dwarf::name(entry));
   std::optional<Entry> parent = parent_of(entry);
   if (!parent) return name;
   if (name.starts_with("operator()") && without_template_arguments(dwarf::name(*parent)).empty()) {
-    std::string owner = qualified_name(*parent);
+    const std::string& owner = qualified_name(*parent);
     if (owner.empty()) return "lambda";
     return owner.starts_with(kLambdaPrefix) ? owner : std::string(kLambdaPrefix) + owner;
   }
   // A local class is known by its own name, and the standard libraries' inline namespaces by none.
   if (dwarf::is_class(entry) && dwarf::is_function(*parent) && !name.empty()) return name;
   if (name == "__1" || name == "__cxx11") name.clear();
-  std::string scope = qualified_name(*parent);
+  const std::string& scope = qualified_name(*parent);
   return scope.empty() || name.empty() ? scope + name : scope + "::" + name;
 }
 

@@ -13,7 +13,7 @@ namespace {
 // Where the operator's own sign ends, if `name` starts with one: its brackets do not nest.
 std::size_t operator_length(std::string_view name) {
   constexpr std::string_view kKeyword = "operator";
-  if (!name.starts_with(kKeyword)) return 0;
+  if (name.front() != kKeyword.front() || !name.starts_with(kKeyword)) return 0;
   if (name.substr(kKeyword.size()).starts_with("()")) return kKeyword.size() + 2;
   return std::min(name.find_first_not_of("<>=-", kKeyword.size()), name.size());
 }
@@ -26,8 +26,8 @@ std::string without_brackets(std::string_view name, std::string_view opening, st
     bool closes = false;
     if (length == 0) {
       length = 1;
-      if (opening.find(name.front()) != opening.npos) ++depth;
-      closes = depth > 0 && closing.find(name.front()) != closing.npos;
+      if (std::ranges::count(opening, name.front()) != 0) ++depth;
+      closes = depth > 0 && std::ranges::count(closing, name.front()) != 0;
     }
     if (depth == 0) kept += name.substr(0, length);
     if (closes) --depth;

@@ -1,6 +1,7 @@
 #include "report/symbols/modules.hpp"
 
 #include <cstdio>
+#include <tuple>
 #include <utility>
 
 #include "report/symbols/function_names.hpp"
@@ -17,12 +18,32 @@ constexpr Dwfl_Callbacks kLocalFiles{.find_elf = dwfl_linux_proc_find_elf,
 Module::Module(Dwfl_Module* handle, std::string path)
     : handle_(handle), path_(std::move(path)), origin_(origin_of_module(path_)) {}
 
+// dwfl_module_addrinfo would decode the whole table for each address.
+const std::vector<Module::Extent>& Module::extents() const {
+  if (extents_) return *extents_;
+  std::vector<Extent>& found = extents_.emplace();
+  for (int i = 1, count = dwfl_module_getsymtab(handle_); i < count; ++i) {
+    GElf_Sym symbol;
+    GElf_Addr start = 0;
+    const char* name = dwfl_module_getsym_info(handle_, i, &symbol, &start, nullptr, nullptr, nullptr);
+    if (name == nullptr || symbol.st_size == 0 || symbol.st_shndx == SHN_UNDEF) continue;
+    if (GELF_ST_TYPE(symbol.st_info) == STT_TLS) continue;
+    const int binding = GELF_ST_BIND(symbol.st_info);
+    found.push_back({start, symbol.st_size, binding == STB_LOCAL ? 2 : binding == STB_WEAK ? 1 : 0, name});
+  }
+  return found;
+}
+
 std::optional<Symbol> Module::symbol_at(std::uintptr_t address) const {
-  GElf_Off offset = 0;
-  GElf_Sym symbol;
-  const char* name = dwfl_module_addrinfo(handle_, address, &offset, &symbol, nullptr, nullptr, nullptr);
-  if (name == nullptr || offset >= symbol.st_size) return std::nullopt;
-  return Symbol{readable_symbol(name), address - offset};
+  const auto distance = [&](const Extent& extent) {
+    return std::tuple(address - extent.start, extent.rank, extent.size);
+  };
+  const Extent* best = nullptr;
+  for (const Extent& extent : extents()) {
+    if (address - extent.start < extent.size && (best == nullptr || distance(extent) < distance(*best)))
+      best = &extent;
+  }
+  return best == nullptr ? std::nullopt : std::optional(Symbol{readable_symbol(best->name), best->start});
 }
 
 DebugInfo* Module::debug_info() {

@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "report/symbols/debug_info.hpp"
 #include "report/symbols/origin.hpp"
@@ -33,9 +34,19 @@ class Module {
   Dwfl_Module* handle() const { return handle_; }
 
  private:
+  struct Extent {
+    Dwarf_Addr start;
+    std::uint64_t size;
+    int rank;  // among aliases, the lowest gives the name
+    const char* name;
+  };
+
+  const std::vector<Extent>& extents() const;
+
   Dwfl_Module* handle_;
   std::string path_;
   Origin origin_;
+  mutable std::optional<std::vector<Extent>> extents_;
   bool opened_ = false;
   Dwarf_Addr bias_ = 0;
   std::optional<DebugInfo> debug_info_;

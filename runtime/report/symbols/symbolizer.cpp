@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <ranges>
 #include <utility>
 
@@ -14,29 +13,22 @@ namespace {
 
 using dwarf::Entry;
 
-std::string full_path(Entry unit, const char* file) {
-  if (file == nullptr) return {};
-  Dwarf_Attribute attribute;
-  const char* directory = dwarf_formstring(dwarf_attr_integrate(&unit, DW_AT_comp_dir, &attribute));
-  return (std::filesystem::path(directory == nullptr ? "" : directory) / file).lexically_normal();
-}
-
-SourceFrame line_at(Entry unit, Dwarf_Addr pc) {
+SourceFrame line_at(DebugInfo& info, Entry unit, Dwarf_Addr pc) {
   SourceFrame source;
   if (Dwarf_Line* line = dwarf_getsrc_die(&unit, pc)) {
-    source.file = full_path(unit, dwarf_linesrc(line, nullptr, nullptr));
+    source.file = info.path_of(unit, dwarf_linesrc(line, nullptr, nullptr));
     dwarf_lineno(line, &source.line);
   }
   return source;
 }
 
-SourceFrame call_site(Entry inlined) {
+SourceFrame call_site(DebugInfo& info, Entry inlined) {
   SourceFrame source{.line = static_cast<int>(dwarf::number(inlined, DW_AT_call_line).value_or(0))};
   std::optional<Dwarf_Word> file = dwarf::number(inlined, DW_AT_call_file);
   Entry unit;
   Dwarf_Files* files = nullptr;
   if (file && dwarf_getsrcfiles(dwarf_diecu(&inlined, &unit, nullptr, nullptr), &files, nullptr) == 0) {
-    source.file = full_path(unit, dwarf_filesrc(files, *file, nullptr, nullptr));
+    source.file = info.path_of(unit, dwarf_filesrc(files, *file, nullptr, nullptr));
   }
   return source;
 }
@@ -47,12 +39,12 @@ std::vector<Call> calls_from_dwarf(Module& module, std::uintptr_t pc) {
   std::optional<Entry> unit = info == nullptr ? std::nullopt : info->unit_at(module.file_address(pc));
   if (!unit) return calls;
   std::vector<Entry> scopes = info->scopes_at(module.file_address(pc));
-  Call call{.source = line_at(*unit, module.file_address(pc))};
+  Call call{.source = line_at(*info, *unit, module.file_address(pc))};
   for (Entry scope : scopes | std::views::reverse) {
     call.scopes.insert(call.scopes.begin(), scope);
     if (!dwarf::is_function(scope)) continue;
     call.source.function = info->qualified_name(scope);
-    calls.push_back(std::exchange(call, Call{.source = call_site(scope)}));
+    calls.push_back(std::exchange(call, Call{.source = call_site(*info, scope)}));
   }
   // With -gline-tables-only, a function into which nothing was inlined has lines but no entry.
   if (calls.empty()) calls.push_back(call);
