@@ -39,7 +39,7 @@ void check_destinations(const Options& options) {
   }
 }
 
-Delivery deliver(Findings& findings, const Options& options, bool colour) {
+Delivery deliver(Findings& findings, const Options& options, bool colour, bool wants_json) {
   const Report report(findings);
   const auto write = [&](Text option, std::string_view extension, std::string (Report::*format)() const) {
     try {
@@ -56,7 +56,7 @@ Delivery deliver(Findings& findings, const Options& options, bool colour) {
   write(options.html, ".html", &Report::html);
   write(options.chrome_trace, ".trace.json", &Report::chrome_trace);
   write(options.json, ".json", &Report::json);
-  return {report.text(colour), report.json()};
+  return {report.text(colour), wants_json ? report.json() : ""};
 }
 
 }  // namespace plait

@@ -104,7 +104,8 @@ int explore_main(int count, char** arguments, char** /*environment*/) {
     findings.error = error.what();
   }
   const Delivery delivery =
-      deliver(findings, subject.options, wants_colour(findings.verdict == Verdict::error ? 2 : 1));
+      deliver(findings, subject.options, wants_colour(findings.verdict == Verdict::error ? 2 : 1),
+              /*wants_json=*/false);
   std::fputs(delivery.text.c_str(), findings.verdict == Verdict::error ? stderr : stdout);
   counters::write_files();
   if (was_interrupted()) end_as_interrupted();
