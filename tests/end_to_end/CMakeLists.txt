@@ -13,6 +13,9 @@ gtest_discover_tests(front_door TEST_FILTER "-Failing*:Skipping*:Pinned*")
 add_executable(scenarios programs/scenarios.cpp)
 add_library(plugin MODULE programs/plugin.c)
 
+add_executable(plain_gtest programs/plain_gtest.cpp)
+target_link_libraries(plain_gtest PRIVATE GTest::gtest_main)
+
 add_executable(own_main programs/own_main.cpp)
 target_link_libraries(own_main PRIVATE plait::plait)
 

@@ -15,6 +15,12 @@ class Run(EndToEnd):
                 self.assertEqual(found["failure"]["kind"], "deadlock")
                 self.assert_command_replays(found)
 
+    def test_only_a_googletest_binary_without_lines_is_told_to_compile_with_g(self):
+        self.call("strip", "--strip-debug", PROGRAMS / "plain_gtest", "-o", "no_lines")
+        for program, is_told in (PROGRAMS / "plain_gtest", False), ("./no_lines", True):
+            printed = self.call(PLAIT, "run", program, status=1)
+            self.assertEqual(("Compile with -g" in printed, "bugs.hpp:" not in printed), (is_told, is_told), printed)
+
     def test_one_seed_gives_one_result(self):
         first, second = (self.find_deadlock("--strategy=random", "--seed=9") for _ in range(2))
         self.assertEqual((first["executions"], first["failure"]), (second["executions"], second["failure"]))

@@ -7,14 +7,32 @@
 #include "report/symbols/symbolizer.hpp"
 
 namespace plait {
+namespace {
+
+// Only the places that a report shows count. Where others have lines, a `main` without any is the test
+// framework's, from a static library.
+bool misses_lines(const Trace& trace, const std::vector<Location>& locations) {
+  bool has_lines = false;
+  bool misses_main = false;
+  bool misses_other = false;
+  const auto look_at = [&](StackIndex stack) {
+    const SourceFrame& frame = locations[stack].innermost();
+    if (locations[stack].frames.empty() || !frame.library.empty()) return;
+    (!frame.file.empty() ? has_lines : frame.function == "main" ? misses_main : misses_other) = true;
+  };
+  look_at(trace.failing_stack);
+  for (const Event& event : trace.events) look_at(event.stack);
+  for (const Evidence& evidence : trace.evidence) look_at(evidence.stack);
+  for (const TracedThread& thread : trace.threads) look_at(thread.stack);
+  return misses_other || (misses_main && !has_lines);
+}
+
+}  // namespace
 
 Story::Story(const Trace& told) : trace(told), holds(find_holds(told)) {
   Symbolizer symbolizer(trace.maps);
-  for (const Stack& stack : trace.stacks) {
-    const Location& location = locations.emplace_back(symbolizer.locate(stack));
-    const SourceFrame& frame = location.innermost();
-    if (!location.frames.empty() && frame.library.empty() && frame.file.empty()) lacks_lines = true;
-  }
+  for (const Stack& stack : trace.stacks) locations.push_back(symbolizer.locate(stack));
+  lacks_lines = misses_lines(trace, locations);
   objects = name_objects(trace, locations, symbolizer);
   threads = name_threads(trace, locations, symbolizer);
 }
