@@ -1,4 +1,5 @@
-// Runs the cases of one topic, or those whose names are given after it.
+// Runs the cases of one topic, or those whose names are given after it. The case that ONLY_UNDER_PLAIT names
+// is not run on real threads.
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -28,6 +29,10 @@ std::vector<Case>& cases() {
 
 // In a child, so that it leaves no threads behind for the next search.
 bool passes_natively(const Case& one) {
+  if (const char* spared = std::getenv("ONLY_UNDER_PLAIT"); spared != nullptr && one.name == spared) {
+    std::puts("The next case is not run on real threads.");
+    return true;
+  }
   const pid_t child = fork();
   if (child == 0) {
     alarm(60);
