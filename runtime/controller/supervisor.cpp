@@ -107,7 +107,8 @@ SearchResult attempt(SearchPlan plan, Progress& progress, double limit) {
 
 // Takes what a search has spent off the budget, before a restart. Returns whether any is left.
 bool charge(Options& options, const SearchResult& result, double seconds) {
-  if (options.time != 0 && (options.time -= seconds) <= 0) return false;
+  if (options.time != 0 && seconds >= options.time) return false;
+  if (options.time != 0) options.time -= seconds;
   if (options.executions == 0) return true;
   options.executions -= std::min(options.executions, result.executions);
   return options.executions != 0;

@@ -146,7 +146,7 @@ Result gate(Word a, Word b, Word c, Word d, Word e, Word f) {
 }
 
 constexpr auto kGates = []<std::size_t... kNumbers>(std::index_sequence<kNumbers...> /*all*/) {
-  return std::array{&gate<kNumbers>...};
+  return std::array<decltype(&pass), kMostRoutes>{&gate<kNumbers>...};
 }(std::make_index_sequence<kMostRoutes>());
 
 Word gate_for(const Route& route) {
