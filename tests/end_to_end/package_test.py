@@ -62,7 +62,7 @@ class Packages(EndToEnd):
     def test_the_debian_package_names_what_it_needs_and_serves_an_ordinary_user(self):
         package = self.pack("DEB", "plait_*.deb")
         needs = set(re.findall(r"lib[a-z]+", self.call("dpkg-deb", "--field", package, "Depends")))
-        self.assertLessEqual({"libc", "libdw", "libelf", "libatomic"}, needs)
+        self.assertLessEqual({"libc", "libdw", "libelf", "libatomic", "libcapstone"}, needs)
         self.call("dpkg-deb", "--extract", package, "root")
         prefix = self.folder / "root/usr"
         self.call(prefix / "bin/plait", "c++", "-std=c++17", SUBJECTS, "-o", "buffer")

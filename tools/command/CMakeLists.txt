@@ -1,5 +1,6 @@
 find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
+# The command loads it on first use.
 find_library(PLAIT_LIBCAPSTONE capstone REQUIRED)
 
 plait_ignore_outer_flags()
@@ -10,7 +11,7 @@ add_executable(plait::command ALIAS plait_command)
 set_target_properties(plait_command PROPERTIES OUTPUT_NAME plait EXPORT_NAME command
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_link_libraries(plait_command PRIVATE plait_wire plait_marks plait_report CLI11::CLI11
-                      nlohmann_json::nlohmann_json elf ${PLAIT_LIBCAPSTONE})
+                      nlohmann_json::nlohmann_json elf ${CMAKE_DL_LIBS})
 target_include_directories(plait_command PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_options(plait_command PRIVATE -static-libstdc++ LINKER:--gc-sections)
 add_dependencies(plait_command plait_runtime plait_traffic)

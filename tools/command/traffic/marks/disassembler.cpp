@@ -1,8 +1,10 @@
 #include "traffic/marks/disassembler.hpp"
 
 #include <capstone/capstone.h>
+#include <dlfcn.h>
 
 #include <memory>
+#include <string>
 
 #include "support/error.hpp"
 #include "support/hash.hpp"
@@ -10,15 +12,43 @@
 namespace plait::marks {
 namespace {
 
+// Relocating Capstone's tables would double the time that every other command takes to start.
+class Capstone {
+  template <class Function>
+  Function* find(const char* name) const {
+    void* function = library_ != nullptr ? dlsym(library_, name) : nullptr;
+    if (function == nullptr) throw Error(std::string("Cannot load Capstone: ") + dlerror());
+    return reinterpret_cast<Function*>(function);
+  }
+
+  void* library_ = dlopen(("libcapstone.so." + std::to_string(CS_API_MAJOR)).c_str(), RTLD_NOW);
+
+ public:
+#define PLAIT_FUNCTION(name) decltype(cs_##name)* name = find<decltype(cs_##name)>("cs_" #name)
+  PLAIT_FUNCTION(open);
+  PLAIT_FUNCTION(option);
+  PLAIT_FUNCTION(close);
+  PLAIT_FUNCTION(malloc);
+  PLAIT_FUNCTION(free);
+  PLAIT_FUNCTION(disasm_iter);
+  PLAIT_FUNCTION(insn_group);
+#undef PLAIT_FUNCTION
+};
+
+const Capstone& capstone() {
+  static const Capstone kLoaded;
+  return kLoaded;
+}
+
 // Calls `visit` on each instruction, until it returns false. Bytes that Capstone does not know are passed
 // over.
 template <class Visit>
 void walk(csh handle, std::string_view code, std::uint64_t address, Visit visit) {
-  const std::unique_ptr<cs_insn, void (*)(cs_insn*)> instruction(cs_malloc(handle),
-                                                                 [](cs_insn* own) { cs_free(own, 1); });
+  const std::unique_ptr<cs_insn, void (*)(cs_insn*)> instruction(
+      capstone().malloc(handle), [](cs_insn* own) { capstone().free(own, 1); });
   const auto* next = reinterpret_cast<const std::uint8_t*>(code.data());
   for (std::size_t left = code.size(); left > 0;) {
-    if (!cs_disasm_iter(handle, &next, &left, &address, instruction.get())) {
+    if (!capstone().disasm_iter(handle, &next, &left, &address, instruction.get())) {
       ++next, ++address, --left;
     } else if (!visit(*instruction)) {
       return;
@@ -55,8 +85,8 @@ bool only_moves(const cs_insn& instruction) {
 
 Instruction normalised(csh handle, const Image& image, const Image::Symbol& function,
                        const cs_insn& instruction) {
-  const bool branches =
-      cs_insn_group(handle, &instruction, X86_GRP_JUMP) || cs_insn_group(handle, &instruction, X86_GRP_CALL);
+  const bool branches = capstone().insn_group(handle, &instruction, X86_GRP_JUMP) ||
+                        capstone().insn_group(handle, &instruction, X86_GRP_CALL);
   Instruction result{instruction.address, instruction.id};
   std::uint64_t values = 0;  // the constants and names in it
   bool is_on_stack = false;
@@ -96,11 +126,12 @@ Instruction normalised(csh handle, const Image& image, const Image::Symbol& func
 }  // namespace
 
 Disassembler::Disassembler() {
-  if (cs_open(CS_ARCH_X86, CS_MODE_64, &handle_) != CS_ERR_OK) throw Error("Capstone cannot read x86-64.");
-  cs_option(handle_, CS_OPT_DETAIL, CS_OPT_ON);
+  if (capstone().open(CS_ARCH_X86, CS_MODE_64, &handle_) != CS_ERR_OK)
+    throw Error("Capstone cannot read x86-64.");
+  capstone().option(handle_, CS_OPT_DETAIL, CS_OPT_ON);
 }
 
-Disassembler::~Disassembler() { cs_close(&handle_); }
+Disassembler::~Disassembler() { capstone().close(&handle_); }
 
 std::vector<Instruction> Disassembler::read(const Image& image, const Image::Symbol& function) const {
   std::vector<Instruction> instructions;
