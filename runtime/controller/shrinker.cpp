@@ -45,12 +45,13 @@ struct Approach {
 
 Approach approach_to(const Script& script) {
   using enum Source;
-  // The new searches have no bad luck, and are the main way to a story without it.
-  static constexpr Source kUnlucky[] = {guided, edit, guided, edit, habits, edit};
+  // New searches are the main way to a story without bad luck, or with other values from plait::choose.
+  static constexpr Source kAnswered[] = {guided, edit, guided, edit, habits, edit};
   static constexpr Source kPreempted[] = {habits, edit, edit, guided, edit, edit, branch, edit};
   // Such a story has few rivals, which differ in who runs when a thread blocks.
   static constexpr Source kPlain[] = {branch, guided, branch, habits, branch, edit};
-  if (script.unlucky != 0) return {kUnlucky, 8};
+  if (script.unlucky != 0 || std::ranges::count(script.answers, Choice::value, &Decision::choice) != 0)
+    return {kAnswered, 8};
   return script.preemptions != 0 ? Approach{kPreempted, 6} : Approach{kPlain, 1};
 }
 
@@ -194,7 +195,8 @@ class Shrinker {
     }
   }
 
-  // At each preemption: lets the thread have its next turn at once, or puts off the turn that it was having.
+  // At each preemption: lets the thread have its next turn at once, puts off the turn that it was having, or
+  // gives that turn to the thread that preempts it.
   void join_turns() {
     for (std::size_t cut = 2; cut < script_.steps.size() && has_effort(); ++cut) {
       if (!script_.steps[cut].preempts) continue;
@@ -212,7 +214,14 @@ class Shrinker {
         return attempt_edit<PatientPlayer>(
             script_, [&](Script& script) { swap_stretches(script, first, middle, last); });
       };
-      if ((end > next && rotate(cut, next, end)) || rotate(begin, cut, next))
+      // If the turn began with its thread's start, the other thread has no such step to take.
+      const auto give_away = [&](std::size_t spared) {
+        return attempt_edit<PatientPlayer>(script_, [&](Script& script) {
+          for (std::size_t i = begin; i < cut; ++i) script.steps[i].thread = script.steps[cut].thread;
+          cut_steps(script, begin, begin + spared);
+        });
+      };
+      if ((end > next && rotate(cut, next, end)) || rotate(begin, cut, next) || give_away(0) || give_away(1))
         cut = std::max<std::size_t>(begin, 2) - 1;
     }
   }
