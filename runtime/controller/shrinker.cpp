@@ -77,8 +77,8 @@ class Shrinker {
     for (Cost before = unpolished; cost_ < before && has_effort();) {
       before = cost_;
       calm_answers();
+      spend(kMostWork / 4, &Shrinker::join_turns);
       cut_chunks();
-      join_turns();
     }
   }
 
