@@ -34,7 +34,7 @@ void run_once(const RerunPlan& plan, Channel& channel) {
 }  // namespace
 
 Outcome death_by(int signal) {
-  Outcome outcome{Ending::failed, FailureKind::crash,
+  Outcome outcome{{Ending::failed, FailureKind::crash},
                   fmt::format("The program dies of a signal: {}.", strsignal(signal))};
   outcome.killed = true;
   return outcome;

@@ -53,16 +53,20 @@ Runner::Runner(const Program& program, const Rules& rules, Channel& channel, Res
     if (!sanitizer::checks_addresses) snapshot_ = Snapshot::take(slots_);
     if (snapshot_ == nullptr) reset_ = Reset::fork;
   }
-  if (snapshot_ != nullptr) system_calls::start_watching();
+  if (snapshot_ != nullptr) {
+    system_calls::start_watching();
+    prelude_.save_in(*snapshot_);
+  }
   trap_cycle_counter();
 }
 
-void Runner::execute(Strategy& strategy) {
+// After a switch the processor guesses each return wrong.
+[[gnu::always_inline]] inline void Runner::execute(Strategy& strategy) {
   stage_.strategy = &strategy.decider();
-  stage_.slots_used = 0;
-  errno = 0;
-  system_calls::arm();
-  const Execution& execution = Execution::run(stage_, run_program);
+  stage_.journal.clear();
+  stage_.journal.beat();
+  Execution& execution = prelude_.begin_execution(run_program);
+  if (!execution.has_ended()) execution.proceed();
   made_system_calls_ = system_calls::disarm();
   if (counters::present) stage_.outcome.work += counters::pass_to_controller();
   strategy.end(execution.scene(), stage_.outcome);
@@ -93,7 +97,7 @@ void Runner::execute_in_fork(Strategy& strategy) {
   stage_.outcome.work += kForkWork;
 }
 
-void Runner::put_back() {
+[[gnu::always_inline]] inline void Runner::put_back() {
   std::uint64_t work = kExecutionWork;
   const bool loaded_library = made_system_calls_ && libraries_ever_loaded() != libraries_;
   const bool had_new_mappings = made_system_calls_ && kernel_.restore();

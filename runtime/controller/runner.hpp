@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "controller/prelude.hpp"
 #include "controller/worker.hpp"
 #include "execution/stage.hpp"
 #include "memory/kernel_state.hpp"
@@ -45,6 +46,7 @@ class Runner {
   KernelState kernel_;
   Stage stage_;
   std::unique_ptr<Snapshot> snapshot_;
+  Prelude prelude_{stage_};
   std::uint64_t libraries_ = libraries_ever_loaded();
   bool made_system_calls_ = false;
   std::uint32_t slots_before_ = 0;

@@ -170,8 +170,9 @@ class Search {
             std::string(strategy.decider().name())};
   }
 
-  const Outcome& run_and_count(Strategy& strategy) {
-    runner_.stage().rules.refinements = result_.rules.refinements;
+  [[gnu::always_inline]] const Outcome& run_and_count(Strategy& strategy) {
+    if (Refinements& have = runner_.stage().rules.refinements; have != result_.rules.refinements)
+      have = result_.rules.refinements;
     channel_.executions.store(++result_.executions, std::memory_order_relaxed);
     const Outcome& outcome = runner_.run(strategy);
     result_.steps += outcome.steps;
@@ -183,7 +184,7 @@ class Search {
   }
 
   // Returns whether the search goes on.
-  bool execute(Strategy& strategy) {
+  [[gnu::always_inline]] bool execute(Strategy& strategy) {
     const Outcome& outcome = run_and_count(strategy);
     if (result_.executions % 1024 == 0) channel_.progress = strategy.progress().value_or(0);
     work_ += outcome.work +

@@ -133,7 +133,7 @@ void StateSearch::check_kernel() {
   const bool is_unchanged = !stage_.outcome.used_kernel && !stage_.outcome.irreversible &&
                             first_free_descriptor() == first_free_descriptor_ && !stage_.kernel.restore();
   if (is_unchanged || report_.found) return;
-  report_.found = {{stage_.rules, {}}, {Ending::error, {}, kRefusal}};
+  report_.found = {{stage_.rules, {}}, {{Ending::error}, kRefusal}};
 }
 
 bool StateSearch::may_go_on() {

@@ -25,12 +25,10 @@ struct Suspicion {
   std::uintptr_t address = 0;
 };
 
-struct Outcome {
-  [[nodiscard]] bool is_endless() const { return ending == Ending::cut && !beyond; }
-
+// The part of an outcome that is only numbers.
+struct PlainOutcome {
   Ending ending = Ending::completed;
   FailureKind kind = FailureKind::deadlock;
-  std::string message;
   std::uint64_t signature = 0;  // equal for failures of one kind in one place
   std::uint64_t steps = 0;
   std::uint64_t checksum = 0;  // of every step's thread and operation
@@ -50,12 +48,28 @@ struct Outcome {
   bool irreversible = false;   // it changed memory in a way that the fast reset cannot undo
   bool forgot_stores = false;  // a load might have read a store older than the model keeps
   bool steered = false;        // a reply was held back, to keep to the order of the recording
+  bool observed = false;       // it called plait::observe
+};
+
+struct Outcome : PlainOutcome {
+  void start_from(const PlainOutcome& plain) {
+    static_cast<PlainOutcome&>(*this) = plain;
+    message.clear();
+    doubt.clear();
+    wanted.before_releases = false;
+    wanted.accesses.clear();
+    suspicions.clear();
+    race_sites.clear();
+  }
+
+  std::string message;
   // Why the real outside might not have given the replies that it got, if so.
   std::string doubt;
   Refinements wanted;
   std::vector<Suspicion> suspicions;
   std::vector<Site> race_sites;  // of the race that it failed with
 
+  [[nodiscard]] bool is_endless() const { return ending == Ending::cut && !beyond; }
   // A failure that rests on doubtful replies proves nothing.
   [[nodiscard]] bool is_beyond() const { return beyond || (ending == Ending::failed && !doubt.empty()); }
   [[nodiscard]] bool is_failure() const { return ending == Ending::failed && doubt.empty(); }

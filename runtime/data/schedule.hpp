@@ -63,6 +63,7 @@ struct Rules {
   // Freed blocks are cleared and reused at once, so that equal states have equal bytes.
   bool canonical = false;
   Refinements refinements;
+  bool operator==(const Rules&) const = default;
 };
 
 struct Schedule {

@@ -23,12 +23,13 @@ class Cell {
     const bool is_plain_write = use.label.kind == Use::kWrite;
     Variable& own = variable_for(use.label.bytes, is_plain_write ? 0 : use.label.kind);
     own.reads_alone_ = own.writes_alone_ = true;
-    for (Variable* variable = first_; variable != nullptr; variable = variable->next_) {
+    for (Variable* variable = own.kind_ == 0 ? first_ : nullptr; variable != nullptr;
+         variable = variable->next_) {
       if (variable != &own) inherit_write(own, *variable);
     }
     bool in_order = true;
     for (Variable* variable = first_; variable != nullptr; variable = variable->next_) {
-      if ((variable->bytes_ & own.bytes_) == 0) continue;
+      if ((variable->bytes_ & own.bytes_) == 0 || (variable->kind_ & own.kind_ & Use::kAtomic) != 0) continue;
       meet(*variable, own, use.label, clock, [&](const Use& earlier) {
         in_order = false;
         on_race(earlier);
@@ -58,6 +59,35 @@ class Cell {
     return {&own, label.kind == 0 ? own.read_quickly(use, label, clock) : own.write_quickly(label, clock)};
   }
 
+  // Likewise for an atomic access, to a word whose plain uses are just writes that it knows of.
+  [[gnu::always_inline]] Use* note_atomic_quickly(Use::Label label, const VectorClock& clock) {
+    Variable* own = nullptr;
+    for (Variable* variable = first_; variable != nullptr; variable = variable->next_) {
+      if ((variable->kind_ & Use::kAtomic) != 0) {
+        own = variable->bytes_ == label.bytes && variable->kind_ == label.kind ? variable : own;
+      } else if ((variable->bytes_ & label.bytes) != 0) {
+        if (variable->size_ != 0 || !variable->write_.is_known_to(clock)) return nullptr;
+        variable->reads_alone_ = variable->writes_alone_ = false;
+      }
+    }
+    if (own == nullptr) return nullptr;
+    Use& use = own->use_of(label.thread);
+    use.label = label;
+    return &use;
+  }
+
+  // Clears it, having called on_unknown(use) for each use that this clock does not know of.
+  template <class OnUnknown>
+  [[gnu::always_inline]] void retire(const VectorClock& clock, OnUnknown on_unknown) {
+    for (Variable* variable = first_; variable != nullptr; variable = variable->next_) {
+      variable->clear(false, [&](const Use& use) {
+        if (!use.is_known_to(clock)) [[unlikely]] {
+          on_unknown(use);
+        }
+      });
+    }
+  }
+
   template <class Visit>
   void for_each(Visit visit) const {
     for (const Variable* variable = first_; variable != nullptr; variable = variable->next_) {
@@ -66,28 +96,46 @@ class Cell {
     }
   }
 
+  [[nodiscard]] bool is_live() const {
+    bool live = false;
+    for_each([&](const Use& use) { live |= use.label.bytes != 0; });
+    return live;
+  }
+
+  // After this, the next access to each variable takes the long way.
   void clear() {
+    for (Variable* variable = first_; variable != nullptr; variable = variable->next_)
+      variable->clear(false, [](const Use& /*use*/) {});
+  }
+
+  // Clears it for another execution, whose first accesses may be quick. Of variables that overlap, that can
+  // hold for only one. Calls count(was_used) for each.
+  template <class Count>
+  void renew(Count count) {
+    unsigned taken = 0;
     for (Variable* variable = first_; variable != nullptr; variable = variable->next_) {
-      variable->write_ = {};
-      for (Use& use : variable->uses()) use.label = {};
-      variable->size_ = 0;
-      variable->reads_alone_ = variable->writes_alone_ = false;
+      const bool alone = (taken & variable->bytes_) == 0;
+      bool was_used = variable->reads_alone_ != alone;
+      variable->clear(alone, [&](const Use& use) { was_used |= use.epoch != 0; });
+      count(was_used);
+      taken |= variable->bytes_;
     }
   }
 
  private:
   [[gnu::always_inline]] Variable& variable_for(std::uint8_t bytes, std::uint8_t kind) {
-    for (Variable* variable = first_; variable != nullptr; variable = variable->next_) {
-      if (variable->bytes_ == bytes && variable->kind_ == kind) return *variable;
+    Variable** link = &first_;
+    for (; *link != nullptr; link = &(*link)->next_) {
+      if ((*link)->bytes_ == bytes && (*link)->kind_ == kind) return **link;
     }
-    first_ = &scratch::make<Variable>(bytes, kind, first_);
-    return *first_;
+    const scratch::Keeping keeping;
+    *link = &scratch::make<Variable>(bytes, kind);
+    return **link;
   }
 
   // One wide store often initialises several fields. Each takes its part, and is then on its own.
   static void inherit_write(Variable& own, Variable& wider) {
-    if (own.kind_ != 0 || (own.bytes_ & ~wider.write_.label.bytes) != 0 || own.write_.label.bytes != 0)
-      return;
+    if ((own.bytes_ & ~wider.write_.label.bytes) != 0 || own.write_.label.bytes != 0) return;
     own.write_ = wider.write_;
     own.write_.give_up(~own.bytes_);
     wider.write_.give_up(own.bytes_);

@@ -1,6 +1,7 @@
 #include "detectors/races.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "detectors/race_report.hpp"
 
@@ -10,6 +11,7 @@ namespace {
 constexpr std::size_t kMostSuspicions = 8;
 constexpr std::size_t kSmallestSweep = 2048;
 constexpr std::size_t kMostSweeps = 64;
+constexpr std::uint8_t kFreeing = Use::kWrite | Use::kFree;
 
 std::uint32_t low_half(std::uintptr_t pc) { return static_cast<std::uint32_t>(pc); }
 
@@ -25,16 +27,21 @@ std::optional<Site> site_of(const Program& program, std::uint32_t half) {
 
 }  // namespace
 
-RaceDetector::RaceDetector(Execution& execution) : execution_(execution) {
+// A search of states saves the shadow with each state.
+RaceDetector::RaceDetector(Execution& execution)
+    : execution_(execution),
+      shadow_(Shadow::begin(!execution.stage().follows_crash, execution.stage().pauser == nullptr)) {
   const std::vector<Range>& modules = execution.stage().program.hooked_code;
   for (const Site& site : execution.rules().refinements.accesses) {
     if (site.module < modules.size())
       points_.push_back({modules[site.module].begin + site.offset, site.benign});
   }
-  std::ranges::sort(points_, {}, [](const Point& point) { return low_half(point.pc); });
+  if (!points_.empty()) std::ranges::sort(points_, {}, [](const Point& point) { return low_half(point.pc); });
   const Recorder* recorder = execution.recorder();
   is_traced_ = recorder != nullptr && recorder->keeps_accesses();
   gives_hints_ = points_.empty() && execution.stage().pauser == nullptr;
+  if (!gives_hints_ || is_traced_) Hints::forget_all();
+  execution.ignore_accesses(0);
 }
 
 const RaceDetector::Point* RaceDetector::point_at(std::uint32_t site) const {
@@ -45,16 +52,30 @@ const RaceDetector::Point* RaceDetector::point_at(std::uint32_t site) const {
 
 Cell::Place RaceDetector::note(const Thread& thread, std::uintptr_t word, Cell& cell, Use::Label label) {
   const Use use = use_of(thread, label);
-  return cell.note(use, thread.clock, [&](const Use& earlier) { suspect(word, earlier, use); });
+  return cell.note(use, thread.clock,
+                   [&](const Use& earlier) { conflicts_.push_back({word, earlier, use}); });
+}
+
+// In an order that does not depend on where the shadow keeps things.
+[[gnu::noinline]] void RaceDetector::suspect_all() {
+  std::ranges::sort(conflicts_, {}, [](const Conflict& conflict) {
+    const Use& earlier = conflict.earlier;
+    return std::tuple(conflict.word, earlier.step, earlier.site, earlier.label.thread,
+                      unsigned{earlier.label.kind}, earlier.label.bytes & conflict.use.label.bytes);
+  });
+  for (const Conflict& conflict : conflicts_) suspect(conflict.word, conflict.earlier, conflict.use);
+  conflicts_.clear();
 }
 
 void RaceDetector::check_range(Thread& thread, Range range, std::uint8_t kind) {
   if (is_traced_) execution_.recorder()->accessed(execution_);
   if (range.size() >= kSmallestSweep && shadow_.sweeps().size() < kMostSweeps) {
     execution_.charge(range.size() / 256);
+    shadow_.prepare_to_sweep();
     shadow_.for_each_in(range, [&](std::uintptr_t word, Cell& cell) {
       note(thread, word, cell, {thread.id, Shadow::bytes_of(word, range), kind});
     });
+    settle();
     check_sweeps(range, kind);
     shadow_.sweeps().push_back({range, use_of(thread, {thread.id, 0xff, kind})});
     return;
@@ -64,6 +85,7 @@ void RaceDetector::check_range(Thread& thread, Range range, std::uint8_t kind) {
        word += Shadow::kWord) {
     note(thread, word, shadow_[word], {thread.id, Shadow::bytes_of(word, range), kind});
   }
+  settle();
 }
 
 bool RaceDetector::was_written_plainly(std::uintptr_t address) {
@@ -77,7 +99,7 @@ bool RaceDetector::was_written_plainly(std::uintptr_t address) {
 }
 
 // Checks a use of the whole range against earlier sweeps, and drops those that it covers.
-void RaceDetector::check_sweeps(Range range, std::uint8_t kind) {
+[[gnu::noinline]] void RaceDetector::check_sweeps(Range range, std::uint8_t kind) {
   const Thread& thread = execution_.self();
   std::erase_if(shadow_.sweeps(), [&](const Shadow::Sweep& earlier) {
     if (!earlier.range.overlaps(range)) return false;
@@ -91,20 +113,20 @@ void RaceDetector::check_sweeps(Range range, std::uint8_t kind) {
 }
 
 // The free itself need not be kept: any later access is a use after free.
-void RaceDetector::free(Range range, Range block) {
-  constexpr std::uint8_t kKind = Use::kWrite | Use::kFree;
+[[gnu::flatten]] void RaceDetector::free(Range range, Range block) {
   const Thread& thread = execution_.self();
-  shadow_.for_each_in(block, [&](std::uintptr_t word, Cell& cell) {
-    if (thread.ignoring == 0 && word < range.end) {
-      cell.for_each([&](const Use& earlier) {
-        if (earlier.is_known_to(thread.clock)) return;
-        const Use use = use_of(thread, {thread.id, Shadow::bytes_of(word, range), kKind});
-        if (earlier.conflicts_with(use.label)) suspect(word, earlier, use);
-      });
-    }
-    cell.clear();
+  shadow_.for_each_in(block, [this, &thread, &range](std::uintptr_t word, Cell& cell) {
+    cell.retire(thread.clock, [&](const Use& earlier) { meet_free(range, word, earlier); });
   });
-  if (thread.ignoring == 0) check_sweeps(range, kKind);
+  settle();
+  if (thread.ignoring == 0 && !shadow_.sweeps().empty()) check_sweeps(range, kFreeing);
+}
+
+[[gnu::noinline]] void RaceDetector::meet_free(const Range& range, std::uintptr_t word, const Use& earlier) {
+  const Thread& thread = execution_.self();
+  if (thread.ignoring != 0 || word >= range.end) return;
+  const Use use = use_of(thread, {thread.id, Shadow::bytes_of(word, range), kFreeing});
+  if (earlier.conflicts_with(use.label)) conflicts_.push_back({word, earlier, use});
 }
 
 void RaceDetector::forget(Range range) {

@@ -45,11 +45,13 @@ class RaceDetector {
     Cell& cell = shadow_[word];
     const Use::Label label(thread.id, ((1U << size) - 1) << (address - word), kind);
     const bool is_plain = (kind & Use::kAtomic) == 0;
-    Cell::Place place = is_plain ? cell.note_quickly(label, thread.clock) : Cell::Place{};
+    Cell::Place place = is_plain ? cell.note_quickly(label, thread.clock)
+                                 : Cell::Place{nullptr, cell.note_atomic_quickly(label, thread.clock)};
     if (place.use != nullptr) {
       stamp(*place.use, execution_, thread, thread.site);
     } else {
       place = note(thread, word, cell, label);
+      settle();
     }
     if (!is_plain || !gives_hints_ || ((size | address) & (size - 1)) != 0) return;
     const Hints& hints = execution_.hints();
@@ -74,6 +76,12 @@ class RaceDetector {
     bool benign;
   };
 
+  struct Conflict {
+    std::uintptr_t word;
+    Use earlier;
+    Use use;
+  };
+
   [[nodiscard]] static Use use_of(const Thread& thread, Use::Label label) {
     Use use{.label = label};
     stamp(use, thread.execution, thread, thread.site);
@@ -81,6 +89,14 @@ class RaceDetector {
   }
 
   Cell::Place note(const Thread& thread, std::uintptr_t word, Cell& cell, Use::Label label);
+  // Deals with the conflicts that one access has met.
+  void settle() {
+    if (!conflicts_.empty()) [[unlikely]] {
+      suspect_all();
+    }
+  }
+  void suspect_all();
+  void meet_free(const Range& range, std::uintptr_t word, const Use& earlier);
   void check_range(Thread& thread, Range range, std::uint8_t kind);
   void check_sweeps(Range range, std::uint8_t kind);
   void pause_if_suspect(Thread& thread, std::uintptr_t address, std::size_t size, std::uint8_t kind);
@@ -90,7 +106,8 @@ class RaceDetector {
   Execution& execution_;
   bool is_traced_;
   bool gives_hints_;  // unless every access has to enter the runtime
-  Shadow shadow_;
+  Shadow& shadow_;
+  scratch::Vector<Conflict> conflicts_;
   scratch::Vector<Point> points_;  // by the low half of the address
   scratch::Vector<Range> excused_;
 };

@@ -1,4 +1,7 @@
 // A cell for each word of the program's memory that has been used.
+//
+// Executions use much the same addresses, so a shadow is cleared for the next one rather than built again,
+// and its hints stay right. What it finds must not depend on that: a replay starts with an empty one.
 #pragma once
 
 #include <algorithm>
@@ -20,12 +23,18 @@ class Shadow {
     Use use;
   };
 
+  // An empty shadow for a new execution. It is the last one's if `reuses`, and lasts beyond this one if
+  // `keeps`. Forgets all hints when it makes another.
+  static Shadow& begin(bool reuses, bool keeps);
+
   Cell& operator[](std::uintptr_t word) {
-    Cell* cell = find(word);
-    return cell != nullptr ? *cell : add_line(word / kLine).cells[word % kLine / kWord];
+    Line* line = find(word / kLine);
+    return (line != nullptr ? *line : add_line(word / kLine)).cells[word % kLine / kWord];
   }
 
   [[nodiscard]] scratch::Vector<Sweep>& sweeps() { return sweeps_; }
+  // Call it before the words of a sweep are visited.
+  void prepare_to_sweep();
 
   // Which bytes of the word the range has, a bit each.
   static std::uint8_t bytes_of(std::uintptr_t word, Range range) {
@@ -34,21 +43,15 @@ class Shadow {
     return static_cast<std::uint8_t>((1U << end) - (1U << first));
   }
 
-  [[nodiscard]] Cell* find(std::uintptr_t word) const {
-    Line* line = lines_.find(word / kLine);
-    return line != nullptr ? &line->cells[word % kLine / kWord] : nullptr;
-  }
-
   // Calls visit(word, cell) for those words of the range that are in use, apart from sweeps.
   template <class Visit>
-  void for_each_in(Range range, Visit visit) {
-    const auto visit_line = [&](Line& line) { visit_words(line, range, visit); };
-    if (range.size() / kLine > 4 * lines_.size()) {
-      lines_.for_each(visit_line);
+  [[gnu::always_inline]] void for_each_in(Range range, Visit visit) {
+    if (range.size() / kLine > 4 * lines_.size()) [[unlikely]] {
+      visit_all_lines(range, visit);
       return;
     }
     for (std::uintptr_t number = range.begin / kLine; number * kLine < range.end; ++number) {
-      if (Line* line = lines_.find(number)) visit_line(*line);
+      if (Line* line = find(number)) visit_words(*line, range, visit);
     }
   }
 
@@ -58,30 +61,38 @@ class Shadow {
   struct Line {
     explicit Line(std::uintptr_t key) : number(key) {}
     std::uintptr_t number;
+    bool is_in_use = false;
+    Line* next = nullptr;
     Cell cells[kLine / kWord];
   };
 
-  [[gnu::noinline]] Line& add_line(std::uintptr_t number) {
-    Line& line = lines_[number];
-    for (Sweep sweep : sweeps_) {
-      visit_words(line, sweep.range, [&](std::uintptr_t word, Cell& cell) {
-        sweep.use.label.bytes = bytes_of(word, sweep.range);
-        // Sweeps have met each other already, and an empty clock lets none take another over.
-        cell.note(sweep.use, VectorClock(), [](const Use& /*earlier*/) {});
-      });
+  [[nodiscard]] Line* find(std::uintptr_t number) const {
+    Line* line = lines_.find(number);
+    return line != nullptr && line->is_in_use ? line : nullptr;
+  }
+
+  Line& add_line(std::uintptr_t number);
+  bool renew();
+
+  template <class Visit>
+  [[gnu::noinline]] void visit_all_lines(Range range, Visit visit) {
+    for (Line* line = first_line_; line != nullptr; line = line->next) {
+      if (line->is_in_use) visit_words(*line, range, visit);
     }
-    return line;
   }
 
   template <class Visit>
-  static void visit_words(Line& line, Range range, Visit visit) {
+  [[gnu::always_inline]] static void visit_words(Line& line, Range range, Visit visit) {
     const std::uintptr_t begin = std::max(line.number * kLine, round_down(range.begin, kWord));
-    for (std::uintptr_t word = begin; word < std::min((line.number + 1) * kLine, range.end); word += kWord) {
+    const std::uintptr_t end = std::min((line.number + 1) * kLine, range.end);
+    for (std::uintptr_t word = begin; word < end; word += kWord) {
       visit(word, line.cells[word % kLine / kWord]);
     }
   }
 
   AddressMap<Line> lines_;
+  Line* first_line_ = nullptr;
+  bool has_swept_ = false;
   scratch::Vector<Sweep> sweeps_;
 };
 

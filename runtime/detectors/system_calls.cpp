@@ -32,8 +32,10 @@ void arm() {
   if (watching && in_a_row < kMostInARow) selector = SYSCALL_DISPATCH_FILTER_BLOCK;
 }
 
+bool any_made() { return selector == SYSCALL_DISPATCH_FILTER_ALLOW; }
+
 bool disarm() {
-  const bool made = selector == SYSCALL_DISPATCH_FILTER_ALLOW;
+  const bool made = any_made();
   selector = SYSCALL_DISPATCH_FILTER_ALLOW;
   in_a_row = made ? std::min(in_a_row + 1, kMostInARow) : 0;
   return made;

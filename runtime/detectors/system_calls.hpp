@@ -9,5 +9,7 @@ void start_watching();
 void arm();
 // Whether any was made since arm().
 bool disarm();
+// The same, without disarming.
+bool any_made();
 
 }  // namespace plait::system_calls

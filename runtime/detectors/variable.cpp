@@ -6,11 +6,8 @@
 
 namespace plait {
 
-Use& Variable::use_of(std::uint16_t thread) {
+Use& Variable::find_room(std::uint16_t thread) {
   if (size_ <= kFewUses) [[likely]] {
-    for (Use& use : uses()) {
-      if (use.label.thread == thread) return use;
-    }
     for (Use& use : uses().last(size_ == kFewUses ? size_ : 0)) {
       if (use.label.bytes != 0) continue;
       use.label.thread = thread;
@@ -24,6 +21,7 @@ Use& Variable::use_of(std::uint16_t thread) {
 }
 
 Use& Variable::add(std::uint16_t thread) {
+  const scratch::Keeping keeping;
   if (size_ == capacity_) {
     capacity_ *= 4;
     Use* grown = static_cast<Use*>(scratch::allocate(capacity_ * sizeof(Use)));

@@ -17,7 +17,7 @@ namespace plait {
 
 class Variable {
  public:
-  Variable(std::uint8_t bytes, std::uint8_t kind, Variable* next) : next_(next), bytes_(bytes), kind_(kind) {}
+  Variable(std::uint8_t bytes, std::uint8_t kind) : bytes_(bytes), kind_(kind) {}
   Variable(const Variable&) = delete;
   Variable& operator=(const Variable&) = delete;
   ~Variable() = default;
@@ -72,13 +72,36 @@ class Variable {
   [[nodiscard]] bool owns(const Use& use) const {
     return address_of(&use) - address_of(uses_) < size_ * sizeof use;
   }
-  Use& use_of(std::uint16_t thread);
+  Use& use_of(std::uint16_t thread) {
+    for (Use& use : uses().first(size_ <= kFewUses ? size_ : 0)) {
+      if (use.label.thread == thread) return use;
+    }
+    return find_room(thread);
+  }
+
+  // Calls last_look(use) for each. The first few threads keep their places.
+  template <class Look>
+  [[gnu::always_inline]] void clear(bool alone, Look last_look) {
+    last_look(write_);
+    write_ = {};
+    bool has_many = size_ > kFewUses;
+    for (Use& use : uses()) {
+      last_look(use);
+      has_many |= use.label.thread >= VectorClock::kFirst;
+      use.epoch = 0;
+      use.label = {ThreadId{use.label.thread}, 0, 0};
+    }
+    if (has_many) size_ = 0;
+    reads_alone_ = writes_alone_ = alone;
+  }
+
+  Use& find_room(std::uint16_t thread);
   Use& add(std::uint16_t thread);
   void drop_spent_uses();
 
   Use write_{};
   Use* uses_ = &first_;
-  Variable* next_;  // in its word
+  Variable* next_ = nullptr;  // in its word
   std::uint16_t size_ = 0;
   std::uint16_t capacity_ = 1;
   std::uint8_t bytes_;

@@ -99,7 +99,7 @@ void Execution::end(Ending ending) {
     if (stage_.break_at_failure) raise(SIGTRAP);
   }
   has_ended_ = true;
-  self_->fiber.switch_to(stage_.worker);
+  self_->fiber.switch_to<true>(stage_.worker);
   __builtin_unreachable();
 }
 

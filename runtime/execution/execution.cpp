@@ -17,20 +17,14 @@ constexpr std::uint64_t kFairFactor = 20;
 
 }  // namespace
 
-Execution& Execution::run(Stage& stage, Thread::Main main) {
+Execution& Execution::begin(Stage& stage, Thread::Main main) {
   scratch::clear();
-  if (stage.program.hooks) Hints::forget_all();
-  stage.journal.clear();
-  stage.journal.beat();
-  stage.outcome = {};
+  stage.follows_crash = stage.outcome.ending == Ending::failed && stage.outcome.kind == FailureKind::crash;
+  stage.outcome.start_from({});
+  stage.slots_used = 0;
   auto& execution = scratch::make<Execution>(stage);
   under_way_ = &execution;
   execution.self_ = &execution.spawn(main, Slots::kUsualStack);
-  for (;;) {
-    stage.worker.switch_to(execution.self_->fiber);
-    if (stage.pauser == nullptr || !stage.pauser->paused(execution)) break;
-  }
-  under_way_ = nullptr;
   return execution;
 }
 
@@ -48,7 +42,14 @@ Execution::Execution(Stage& stage)
       next_tick_(kStepsPerTick) {
   SharedClock::draw_on(ledgers_);
   scene_.threads.reserve(8);
+  plan_attention();
   for (const std::uintptr_t mutex : stage.program.quiet_mutexes) objects_[mutex].quiet = true;
+}
+
+void Execution::plan_attention() {
+  const bool every_step = watcher_ != nullptr || recorder_ != nullptr || spinners_.any_parked() ||
+                          !timers_.empty() || strategy_ == nullptr || check_state_ != nullptr;
+  next_attention_ = every_step ? 0 : std::min(next_tick_, rules().max_steps + 1);
 }
 
 ThreadId Execution::pick_with_care() {
@@ -63,9 +64,7 @@ ThreadId Execution::pick_with_care() {
   if (is_idle()) end_idleness();
   if (stage_.pauser != nullptr && strategy_ != nullptr && stage_.pauser->wants_pause(scene_)) pause();
 
-  const bool every_step = watcher_ != nullptr || recorder_ != nullptr || spinners_.any_parked() ||
-                          !timers_.empty() || strategy_ == nullptr || check_state_ != nullptr;
-  next_attention_ = every_step ? 0 : std::min(next_tick_, rules().max_steps + 1);
+  plan_attention();
 
   ThreadId id{};
   if (strategy_ == nullptr) {
@@ -125,8 +124,6 @@ void Execution::end_idleness() {
     hang(FailureKind::deadlock, "");
   }
 }
-
-void Execution::pause() { self_->fiber.switch_to(stage_.worker); }
 
 std::uint32_t Execution::decide(Choice choice, std::uint32_t count) {
   if (count < 2) return 0;

@@ -40,8 +40,20 @@ struct Attachments {
 
 class Execution {
  public:
-  // Runs on the worker's fiber until the execution ends. The result is in `stage.outcome`.
-  static Execution& run(Stage& stage, Thread::Main main);
+  // These two are for the worker's fiber.
+  static Execution& begin(Stage& stage, Thread::Main main);
+  // Runs it until it ends, with the result in `stage.outcome`, or pauses with no Pauser to tell.
+  [[gnu::always_inline]] void proceed() {
+    under_way_ = this;
+    do {
+      stage_.worker.switch_to<true>(self_->fiber);
+    } while (stage_.pauser != nullptr && stage_.pauser->paused(*this));
+    under_way_ = nullptr;
+  }
+  [[gnu::always_inline]] void pause() { self_->fiber.switch_to(stage_.worker); }
+  // In place of another that does not watch.
+  void follow(Strategy& strategy) { strategy_ = &strategy; }
+
   // For signal handlers: the execution that is under way, if any.
   static Execution* under_way() { return under_way_; }
   // The same, for code that knows that there is one. Its address is a constant, so finding it takes no time.
@@ -206,6 +218,14 @@ class Execution {
     self_->begin_epoch();
   }
 
+  // The same, to a clock whose old times no longer count.
+  [[gnu::always_inline]] void release_anew(VectorClock& released) {
+    if (!orders_) return;
+    catch_up_with_libraries();
+    released = self_->clock;
+    self_->begin_epoch();
+  }
+
   // A library that the thread has called may have synchronised it with anything that has happened so far.
   void catch_up_with_libraries() {
     if (library_frame == 0) [[likely]] {
@@ -292,12 +312,12 @@ class Execution {
     return id;
   }
 
+  void plan_attention();
   ThreadId pick_with_care();
   void keep_time();
   void pass_step_bound();
   [[nodiscard]] bool is_idle() const;
   void end_idleness();
-  void pause();
   void set_deadline(Time deadline);
   void time_out(const Object* queue, Time deadline);
   void leave_queue(Thread& thread);

@@ -34,12 +34,15 @@ class Fiber {
   // Destroying a suspended boost fiber would unwind it, and the program's frames may be noexcept.
   ~Fiber() {}  // NOLINT(modernize-use-equals-default)
 
+  // Writing the thread pointer is slow, so it is worth a look first where the two often have the same.
+  template <bool kMayShareStorage = false>
   [[gnu::always_inline]] void switch_to(Fiber& next) {
     // The thread pointer changes on top of the next fiber, because Boost touches thread-local exception
     // state on either side of a resume.
     std::move(next.handle_).resume_with([this, &next](boost::context::fiber&& suspended) {
       new (&handle_) boost::context::fiber(std::move(suspended));
-      processor::set_thread_pointer(next.thread_pointer_);
+      if (!kMayShareStorage || next.thread_pointer_ != thread_pointer_)
+        processor::set_thread_pointer(next.thread_pointer_);
       return boost::context::fiber();
     });
   }

@@ -1,7 +1,7 @@
 // A thread's guesses at where the race detector keeps its latest use of an address. They spare most accesses
 // the search.
 //
-// All threads share one table. It is too large to clear for each execution, so a key names its execution too.
+// All threads share one table. It is too large to clear, so a key names its generation too.
 #pragma once
 
 #include <algorithm>
@@ -26,7 +26,7 @@ class Hints {
     std::uint32_t outside;  // 1 unless the address is in the thread's own stack
   };
 
-  // Call it before an execution makes its first thread.
+  // For threads that exist, it takes effect with suspend().
   static void forget_all() {
     generation_ += kGenerationStep;
     if (generation_ != kSuspended) return;

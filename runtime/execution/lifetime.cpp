@@ -68,10 +68,10 @@ Thread& Execution::spawn(Thread::Main main, std::size_t stack_size) {
     main(self);
   };
   if (index(id) < std::size(moulds) && !inherited) [[likely]] {
-    moulds[index(id)].cast(child.fiber, reinterpret_cast<std::uintptr_t>(main), slot->stack,
+    moulds[index(id)].cast(child.fiber, reinterpret_cast<std::uintptr_t>(main), slot->room_for_frames(),
                            slot->thread_pointer, body);
   } else {
-    new (&child.fiber) Fiber(slot->stack, slot->thread_pointer, body);
+    new (&child.fiber) Fiber(slot->room_for_frames(), slot->thread_pointer, body);
   }
   child.number = threads_made_++;
   ++live_threads_;

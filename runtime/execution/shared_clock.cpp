@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "memory/scratch.hpp"
+#include "support/copy.hpp"
 
 namespace plait {
 
@@ -94,7 +95,7 @@ std::uint32_t SharedClock::in_ledger(std::uint32_t entry) const {
 std::span<const std::uint32_t> SharedClock::values(std::span<std::uint32_t> room) const {
   if (ledger_ == nullptr) return {};
   if (version_ == ledger_->newest) return ledger_->times;
-  std::ranges::copy(ledger_->times, room.begin());
+  copy_array(ledger_->times, room.data());
   const std::span<const Ledger::Change> changes = ledger_->changes(version_, ledger_->newest);
   std::for_each(changes.rbegin(), changes.rend(),
                 [&](const Ledger::Change& change) { room[change.entry] = change.before; });
@@ -118,7 +119,7 @@ void SharedClock::move_to_new_ledger(std::size_t size) {
   Ledger& fresh = spare != nullptr ? *std::exchange(spare, spare->next_spare) : scratch::make<Ledger>(size);
   for (const Ledger::Change& change : fresh.changes(fresh.oldest, fresh.newest))
     fresh.changed_at[change.entry] = 0;
-  std::fill(std::ranges::copy(mine, fresh.times.begin()).out, fresh.times.end(), 0);
+  std::fill(copy_array(mine, fresh.times.data()), std::to_address(fresh.times.end()), 0);
   fresh.lineage = ++pool_->lineages;
   fresh.oldest = fresh.newest = version_;
   fresh.is_continued = false;

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <span>
 
-#include "execution/execution.hpp"
+#include "execution/polling.hpp"
 
 namespace plait {
 namespace {
@@ -21,19 +21,11 @@ constexpr std::uint64_t kRoundsBeforeTimer = 1 << 15;
 constexpr std::uint64_t kLivelockRoundsPerStep = 20;
 constexpr std::size_t kLargestHashedStack = 1 << 16;
 
-std::uint64_t value_at(std::uintptr_t address, std::uint32_t size) {
-  switch (size) {
-    case 0: return 0;
-    case 1: return *pointer_to<const std::uint8_t>(address);
-    case 4: return *pointer_to<const std::uint32_t>(address);
-    case 8: return *pointer_to<const std::uint64_t>(address);
-    default: return hash_bytes(pointer_to(address), size);
-  }
-}
-
 std::span<SpinWatch::Read> reads_of(const Thread& thread) { return {thread.watch->reads, thread.watched}; }
 
-bool has_changed(const SpinWatch::Read& read) { return value_at(read.address, read.size) != read.value; }
+bool has_changed(const SpinWatch::Read& read) {
+  return SpinWatch::value_at(read.address, read.size) != read.value;
+}
 
 // It looks at nothing that Plait can see.
 bool is_blind(const Thread& thread) {
@@ -58,32 +50,8 @@ void judge_purity(Thread& thread) {
 
 std::uint64_t Spinners::effects() const { return execution_.scene().steps - idle_steps_; }
 
-bool Spinners::poll(Op op, const volatile void* pointer, std::uint32_t size) {
-  Thread& thread = execution_.self();
-  if (thread.watch == nullptr) {
-    thread.watch = static_cast<SpinWatch*>(scratch::allocate(sizeof(SpinWatch)));
-    thread.watch->anchor = nullptr;
-  }
-  SpinWatch& watch = *thread.watch;
-  const std::uintptr_t address = address_of(pointer);
-  // At -O0 every load of one type has the same site, and only the depth of the stack tells them apart.
-  const std::uintptr_t site = thread.site ^ (thread.frame << 40);
-  for (SpinWatch::Read& read : reads_of(thread)) {
-    if (read.site != site || read.address != address) continue;
-    if (!has_changed(read)) return repeat(thread, read);
-    thread.watched = 0;
-    break;
-  }
-  // It has left a loop, whose hurry must not carry over to what comes next.
-  if (watch.anchor != nullptr && watch.rounds >= kSteppedRounds) execution_.timers().calm();
-  execution_.point(op, address);
-  if (thread.watched == 0 || thread.watched == SpinWatch::kCapacity) {
-    thread.watched = 0;
-    watch.anchor = nullptr;
-  }
-  watch.free_rounds = 0;
-  watch.reads[thread.watched++] = {site, address, value_at(address, size), size, op};
-  return true;
+bool Spinners::poll(Op op, const volatile void* address, std::uint32_t size) {
+  return poll_inline(execution_, op, address, size);
 }
 
 bool Spinners::repeat(Thread& thread, SpinWatch::Read& read) {

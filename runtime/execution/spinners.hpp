@@ -32,6 +32,13 @@ struct SpinWatch {
     Op op;
   };
 
+  static std::uint64_t value_at(std::uintptr_t address, std::uint32_t size) {
+    if (size == 4) return *pointer_to<const std::uint32_t>(address);
+    if (size == 8) return *pointer_to<const std::uint64_t>(address);
+    if (size == 1) return *pointer_to<const std::uint8_t>(address);
+    return size == 0 ? 0 : hash_bytes(pointer_to(address), size);
+  }
+
   Read reads[kCapacity];
   const Read* anchor;         // the read at which rounds are counted
   std::uint64_t rounds;       // since a value last changed
@@ -64,8 +71,10 @@ class Spinners {
   bool resume_one();
   void time_has_passed() { idle_rounds_ = 0; }
 
- private:
+  // For poll(): the thread has come back to a read, whose value is unchanged.
   bool repeat(Thread& thread, SpinWatch::Read& read);
+
+ private:
   bool spins_on(Thread& thread);
   [[nodiscard]] bool must_stop(const SpinWatch& watch) const;
   void park(Thread& thread, Op op, std::uintptr_t address);

@@ -63,6 +63,7 @@ struct Stage {
   bool break_at_failure = false;
   Fiber worker;
   Outcome outcome;
+  bool follows_crash = false;  // which may have struck in the middle of the runtime's own work
   std::uint32_t slots_used = 0;
 };
 

@@ -25,8 +25,9 @@ using Time = std::int64_t;
 inline constexpr Time kNever = std::numeric_limits<Time>::max();
 
 // The thread whose own code is running. It is null outside executions and inside the runtime, so a shim
-// that finds it null passes the call on to the C library.
-[[gnu::tls_model("initial-exec")]] inline constinit thread_local Thread* running = nullptr;
+// that finds it null passes the call on to the C library. Only a process with one real thread ever sets it,
+// and a thread-local would give the reset one more page for each fiber.
+inline constinit Thread* running = nullptr;
 
 // The stack pointer at this thread's outermost call into a precompiled library, until it is seen to have
 // returned.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 
 #include "execution/shared_clock.hpp"
 #include "memory/scratch.hpp"
@@ -18,11 +19,9 @@ class VectorClock {
   VectorClock(const VectorClock& other) { *this = other; }
   VectorClock& operator=(const VectorClock& other) {
     if (this == &other) return *this;
-    std::ranges::copy(other.first_, first_);
-    if (other.more_ != nullptr) [[unlikely]] {
-      more() = *other.more_;
-    } else if (more_ != nullptr) [[unlikely]] {
-      *more_ = More();
+    std::memcpy(first_, other.first_, sizeof first_);
+    if ((address_of(more_) | address_of(other.more_)) != 0) [[unlikely]] {
+      assign_more(other.more_);
     }
     return *this;
   }
@@ -51,10 +50,8 @@ class VectorClock {
   void set_own(ThreadId id, std::uint32_t time) {
     if (index(id) < kFirst) [[likely]] {
       first_[index(id)] = time;
-    } else if (index(id) < kFirst + kNext) {
-      more().next[index(id) - kFirst] = time;
     } else {
-      more().rest.set_own(index(id) - kFirst - kNext, time);
+      set_in_more(index(id) - kFirst, time);
     }
   }
 
@@ -91,6 +88,19 @@ class VectorClock {
   [[nodiscard, gnu::noinline]] std::uint32_t in_more(std::uint32_t place) const {
     if (more_ == nullptr) return 0;
     return place < kNext ? more_->next[place] : more_->rest[place - kNext];
+  }
+
+  [[gnu::noinline]] void set_in_more(std::uint32_t place, std::uint32_t time) {
+    if (place < kNext) {
+      more().next[place] = time;
+    } else {
+      more().rest.set_own(place - kNext, time);
+    }
+  }
+
+  [[gnu::noinline]] void assign_more(const More* other) {
+    static constexpr More kNone{};
+    more() = other != nullptr ? *other : kNone;
   }
 
   [[gnu::noinline]] void join_more(const More& other) {

@@ -57,6 +57,7 @@ void name_thread(unsigned long handle, Text name) {
 void observe(Text label, const Value* values, std::size_t count) {
   if (running == nullptr || running->execution.stage().observations == nullptr) return;
   PLAIT_ENTER();
+  execution.outcome().observed = true;
   auto& counts = (*execution.stage().observations)[std::string(view_of(label))];
   std::string text = format_values({values, count});
   ++counts[counts.size() < kMostValuesPerLabel || counts.contains(text) ? std::move(text) : "(others)"];

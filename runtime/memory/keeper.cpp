@@ -1,21 +1,28 @@
+// A page that either process writes counts as written by the worker. So both make bare system calls: the C
+// library's wrappers write the thread's control block, and a shim's first call writes the loader's data.
 #include "memory/keeper.hpp"
 
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include <algorithm>
+
 #include "support/error.hpp"
-#include "support/files.hpp"
 #include "support/hash.hpp"
 
 namespace plait {
 namespace {
 
-// Writes nothing but its own stack. It ends when the worker's end of the socket closes.
+// It ends when the worker's end of the socket closes.
 [[noreturn]] void serve(int socket) {
   Range range;
-  while (recv(socket, &range, sizeof range, MSG_WAITALL) == sizeof range &&
-         write_all(socket, pointer_to(range.begin), range.size())) {
+  while (syscall(SYS_recvfrom, socket, &range, sizeof range, MSG_WAITALL, nullptr, nullptr) == sizeof range) {
+    while (range.size() != 0) {
+      const long sent = syscall(SYS_write, socket, range.begin, range.size());
+      if (sent < 0 && errno != EINTR) _exit(0);
+      range.begin += std::max(sent, 0L);
+    }
   }
   _exit(0);
 }
@@ -25,17 +32,19 @@ namespace {
 Keeper::Keeper() {
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) throw_system_error("socketpair");
-  const Descriptor theirs(ends[0]);
   socket_ = Descriptor(ends[1]).out_of_the_way();
   // This object is in shared memory, where the worker may change it before the keeper has begun.
   const int ours = socket_.number();
+  // As each execution begins with it.
+  errno = 0;
   // The bare system call runs no fork handlers, and with no exit signal the program's wait() never sees it.
   const auto child = static_cast<pid_t>(syscall(SYS_clone, 0, nullptr, nullptr, nullptr, nullptr));
-  if (child < 0) throw_system_error("cannot fork");
   if (child == 0) {
-    close(ours);
-    serve(theirs.number());
+    syscall(SYS_close, ours);
+    serve(ends[0]);
   }
+  syscall(SYS_close, ends[0]);
+  if (child < 0) throw_system_error("cannot fork");
   process_ = child;
 }
 
@@ -46,12 +55,14 @@ Keeper::~Keeper() {
 
 void Keeper::fetch(Range range, std::byte* destination) const {
   // If the keeper has been killed, a SIGPIPE would look like the program's own crash.
-  if (TEMP_FAILURE_RETRY(send(socket_.number(), &range, sizeof range, MSG_NOSIGNAL)) < 0) {
+  if (TEMP_FAILURE_RETRY(
+          syscall(SYS_sendto, socket_.number(), &range, sizeof range, MSG_NOSIGNAL, nullptr, 0)) < 0) {
     if (errno == EPIPE || errno == ECONNRESET) throw Error(kKilledWorker);
     throw_system_error("cannot reach the saved memory");
   }
   for (std::size_t done = 0; done < range.size();) {
-    const ssize_t count = TEMP_FAILURE_RETRY(read(socket_.number(), destination + done, range.size() - done));
+    const ssize_t count =
+        TEMP_FAILURE_RETRY(syscall(SYS_read, socket_.number(), destination + done, range.size() - done));
     if (count <= 0) throw Error(kKilledWorker);
     done += count;
   }

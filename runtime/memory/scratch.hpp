@@ -4,12 +4,15 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <cstring>
 #include <new>
 #include <span>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "memory/layout.hpp"
+#include "support/copy.hpp"
 #include "support/hash.hpp"
 
 namespace plait::scratch {
@@ -24,6 +27,31 @@ inline void* allocate(std::size_t size) {
   return pointer_to(std::exchange(top(), top() + round_up(size, 16)));
 }
 
+// The upper half is for what is kept from one execution to the next. While that is not in use, `kept_top` is
+// 0.
+inline constexpr std::uintptr_t kFirstKeptBlock = layout::kScratch.begin + (layout::kScratch.size() / 2);
+inline constinit std::uintptr_t kept_top = 0;
+inline constinit std::uint64_t kept_generation = 0;
+inline Range kept() { return {kFirstKeptBlock, std::max(kept_top, kFirstKeptBlock)}; }
+inline void drop_kept(bool keeps_more) {
+  kept_top = keeps_more ? kFirstKeptBlock : 0;
+  ++kept_generation;
+}
+
+// As long as one of these lives, blocks come from there.
+class Keeping {
+ public:
+  Keeping() { change_over(); }
+  Keeping(const Keeping&) = delete;
+  Keeping& operator=(const Keeping&) = delete;
+  ~Keeping() { change_over(); }
+
+ private:
+  static void change_over() {
+    if (kept_top != 0) std::swap(top(), kept_top);
+  }
+};
+
 template <class T, class... Arguments>
 T& make(Arguments&&... arguments) {
   return *new (allocate(sizeof(T))) T(std::forward<Arguments>(arguments)...);
@@ -31,16 +59,23 @@ T& make(Arguments&&... arguments) {
 
 template <class T>
 T* make_array(std::size_t count) {
-  return new (allocate(count * sizeof(T))) T[count]();
+  static_assert(std::is_trivially_copyable_v<T>, "zeros must make an empty one");
+  return static_cast<T*>(std::memset(allocate(count * sizeof(T)), 0, count * sizeof(T)));
+}
+
+template <class T>
+[[gnu::noinline]] void move_to_larger(std::span<T>& array, std::size_t count) {
+  const std::span grown(make_array<T>(std::bit_ceil(count)), std::bit_ceil(count));
+  copy_array(array, grown.data());
+  array = grown;
 }
 
 // Gives an array at least `count` elements, of which the new ones are zero.
 template <class T>
 void grow(std::span<T>& array, std::size_t count) {
-  if (count <= array.size()) return;
-  const std::span grown(make_array<T>(std::bit_ceil(count)), std::bit_ceil(count));
-  std::ranges::copy(array, grown.begin());
-  array = grown;
+  if (count > array.size()) [[unlikely]] {
+    move_to_larger(array, count);
+  }
 }
 
 template <class T>

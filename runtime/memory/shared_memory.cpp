@@ -22,6 +22,7 @@ constexpr std::size_t kHeapLimit = layout::kSharedSize - SharedMemory::kFrontSiz
 std::bitset<layout::kShared.size() / layout::kSharedSize> places_taken;
 Heap* worker_heap = nullptr;
 std::uintptr_t populated = 0;
+std::uint64_t worker_blocks = 0;
 
 // Every page fault makes the next reset scan for written pages, so the heap takes its faults in batches.
 void populate_ahead() {
@@ -37,7 +38,9 @@ void* allocate(std::size_t size, std::size_t alignment) {
                 : alignment <= alignof(std::max_align_t) ? __libc_malloc(size)
                                                          : __libc_memalign(alignment, size);
   if (block == nullptr) throw std::bad_alloc();
-  if (worker_heap != nullptr && worker_heap->end() > populated) populate_ahead();
+  if (worker_heap == nullptr) return block;
+  ++worker_blocks;
+  if (worker_heap->end() > populated) populate_ahead();
   return block;
 }
 
@@ -46,6 +49,7 @@ void release(void* block) {
     __libc_free(block);
   } else if (layout::kShared.contains(address_of(block))) {
     worker_heap->release(block);
+    --worker_blocks;
   }
 }
 
@@ -72,6 +76,8 @@ void SharedMemory::serve_allocations() const {
   populated = range_.begin + kFrontSize;
   worker_heap = pointer_to<Heap>(populated);
 }
+
+std::uint64_t SharedMemory::blocks_in_use() { return worker_blocks; }
 
 std::size_t SharedMemory::bytes_in_use() {
   return worker_heap != nullptr ? worker_heap->end() - worker_heap->base() : 0;

@@ -24,6 +24,7 @@ class SharedMemory {
 
   // How far this process's heap has grown; 0 outside a worker.
   static std::size_t bytes_in_use();
+  static std::uint64_t blocks_in_use();
 
  private:
   Range range_;

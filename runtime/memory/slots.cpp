@@ -2,6 +2,7 @@
 
 #include <link.h>
 #include <linux/futex.h>
+#include <linux/rseq.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -11,8 +12,15 @@
 #include <cstring>
 #include <utility>
 
+#include "support/copy.hpp"
 #include "support/error.hpp"
 #include "support/processor.hpp"
+
+// What pthread_cleanup_push calls in C. <pthread.h> hides it from C++.
+extern "C" void __pthread_register_cancel(__pthread_unwind_buf_t* buffer);
+// From glibc 2.35 on, each control block has an area in which the kernel notes the processor.
+extern "C" [[gnu::weak]] const std::ptrdiff_t __rseq_offset;
+extern "C" [[gnu::weak]] const unsigned __rseq_size;
 
 namespace plait {
 namespace {
@@ -55,6 +63,25 @@ Modules survey_modules() {
   return modules;
 }
 
+// Every fiber stays on processor 0. The kernel's notes would differ from run to run, and write a page.
+void settle_on_first_processor(const Slot& slot) {
+  if (&__rseq_size == nullptr || __rseq_size == 0) return;
+  std::byte* area = static_cast<std::byte*>(slot.thread_pointer) + __rseq_offset;
+  const std::size_t size = std::max<std::size_t>(__rseq_size, sizeof(rseq));
+  if (slot.thread_pointer == processor::thread_pointer())
+    syscall(SYS_rseq, area, size, RSEQ_FLAG_UNREGISTER, processor::kRseqSignature);
+  std::memset(area, 0, size);
+}
+
+void register_exit_buffer(const Slot& slot) {
+  void* own = processor::thread_pointer();
+  processor::set_thread_pointer(slot.thread_pointer);
+  __pthread_register_cancel(&slot.exit_buffer());
+  processor::set_thread_pointer(own);
+  // No buffer comes after it.
+  slot.exit_buffer() = {};
+}
+
 void make_control_block(Slot& slot, std::size_t module_count) {
   const std::uintptr_t top = slot.stack.end;
   module_table = {top - round_up(16 * (module_count + 32), 64), top};
@@ -79,7 +106,6 @@ void make_control_block(Slot& slot, std::size_t module_count) {
   slot.control = whole_pages({slot.stack.end, top});
   const std::uintptr_t deepest = slot.stack.end - 1024;
   std::memset(pointer_to(deepest), 0, slot.stack.end - deepest);
-  slot.pristine.assign(pointer_to(slot.control.begin), pointer_to(slot.control.end));
 }
 
 }  // namespace
@@ -110,11 +136,14 @@ void Slots::build(std::uint32_t index, std::size_t stack_size) {
   }
   Slot slot{{pages.begin, top}, processor::thread_pointer(), pthread_self()};
   if (index != 0) make_control_block(slot, modules.count);
+  register_exit_buffer(slot);
+  settle_on_first_processor(slot);
+  slot.pristine.assign(pointer_to(slot.control.begin), pointer_to(slot.control.end));
   slots_.push_back(std::move(slot));
 }
 
 void Slots::renew(std::uint32_t index) {
-  std::ranges::copy(slots_[index].pristine, pointer_to(slots_[index].control.begin));
+  copy_array(slots_[index].pristine, pointer_to(slots_[index].control.begin));
 }
 
 void Slots::keep_only(std::uint32_t count) {

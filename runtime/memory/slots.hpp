@@ -17,6 +17,15 @@
 namespace plait {
 
 struct Slot {
+  static constexpr std::size_t kExitBufferRoom = 256;
+  static_assert(sizeof(__pthread_unwind_buf_t) <= kExitBufferRoom);
+
+  // pthread_exit unwinds the stack and then jumps to this buffer, which the control block already names.
+  [[nodiscard]] __pthread_unwind_buf_t& exit_buffer() const {
+    return *pointer_to<__pthread_unwind_buf_t>(stack.end - kExitBufferRoom);
+  }
+  [[nodiscard]] Range room_for_frames() const { return {stack.begin, stack.end - kExitBufferRoom}; }
+
   Range stack;
   void* thread_pointer = nullptr;
   pthread_t handle = 0;

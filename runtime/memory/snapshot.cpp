@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "memory/mappings.hpp"
 #include "support/error.hpp"
@@ -23,6 +24,7 @@ constexpr std::size_t kArenaMargin = 16 * kPageSize;
 // A fresh start costs about as much as putting back this many pages, and one for each page that there is.
 constexpr std::uint64_t kFreshStartPages = 15'000;
 constexpr std::uint64_t kFreshStartRarity = 16;
+constexpr std::size_t kMostMarkedPages = 1 << 16;
 
 bool is_written(std::uint64_t entry) {
   return (entry & kSwapped) != 0 || (entry & (kExclusive | kFile)) == kExclusive;
@@ -75,7 +77,9 @@ std::vector<Range> Snapshot::newly_written(Range range) {
     const std::size_t count = std::min(kEntriesPerRead, (range.end - page) / kPageSize);
     const auto bytes = static_cast<ssize_t>(count * sizeof(std::uint64_t));
     const auto offset = static_cast<off_t>(page / kPageSize * sizeof(std::uint64_t));
-    if (TEMP_FAILURE_RETRY(pread(pagemap_.number(), entries_.data(), bytes, offset)) != bytes) {
+    // pread() would note in the control block that the thread can be cancelled, and so write a page.
+    if (TEMP_FAILURE_RETRY(syscall(SYS_pread64, pagemap_.number(), entries_.data(), bytes, offset)) !=
+        bytes) {
       throw_system_error("cannot read /proc/self/pagemap");
     }
     for (std::size_t i = 0; i < count; ++i, page += kPageSize) {
@@ -119,8 +123,10 @@ void Snapshot::find_written(std::uint32_t slots_used) {
   processor::set_fault_mark();
   if (count_faults() == faults_) return;
   in_slots_.resize(slots_.size());
+  const std::size_t known = known_.size();
   scan_process();
   for (std::uint32_t slot = 0; slot < slots_used; ++slot) scan_slot(slot);
+  if (known_.size() != known) drop_mark();
   // The scan has faults of its own, in the runtime's memory. It writes no page of the program's.
   faults_ = count_faults();
 }
@@ -129,10 +135,15 @@ std::size_t Snapshot::restore(std::uint32_t slots_used, bool made_system_calls) 
   // The mark spares a system call, which would be a fifth of a small execution.
   if (made_system_calls || faults_ < 0 || !trusts_fault_mark_ || !processor::has_fault_mark())
     find_written(slots_used);
-  process_.undo.apply();
+  if (is_at_mark_) {
+    mark_->same.apply();
+    mark_->forth.apply();
+  } else {
+    process_.undo.apply();
+  }
   std::size_t pages = process_.pages.size();
   for (std::uint32_t slot = 0; slot < slots_used; ++slot) {
-    in_slots_[slot].undo.apply();
+    if (!is_at_mark_ || slot >= mark_->slots) in_slots_[slot].undo.apply();
     pages += in_slots_[slot].pages.size();
   }
   restored_ += pages;
@@ -142,9 +153,37 @@ std::size_t Snapshot::restore(std::uint32_t slots_used, bool made_system_calls) 
   return pages;
 }
 
+bool Snapshot::mark(std::uint32_t slots_used) {
+  drop_mark();
+  find_written(slots_used);
+  if (known_.size() > kMostMarkedPages) return false;
+  Mark& mark = mark_.emplace(slots_used);
+  const auto add = [&](const Page page) {
+    static constexpr PageCopy kZeros{};
+    if (std::memcmp(page.address, page.pristine != nullptr ? page.pristine : kZeros.bytes, kPageSize) == 0) {
+      mark.same.add(page.address, page.pristine);
+      return;
+    }
+    std::byte* copy = mark.copies.emplace_back(std::make_unique_for_overwrite<PageCopy>())->bytes;
+    std::memcpy(copy, page.address, kPageSize);
+    mark.forth.add(page.address, copy);
+    mark.back.add(page.address, page.pristine);
+  };
+  std::ranges::for_each(process_.pages, add);
+  for (std::uint32_t slot = 0; slot < slots_used; ++slot) std::ranges::for_each(in_slots_[slot].pages, add);
+  is_at_mark_ = true;
+  return true;
+}
+
+void Snapshot::drop_mark() {
+  move_to(false);
+  mark_.reset();
+}
+
 // Pages that only the set-up or a rare schedule wrote would otherwise be put back for ever.
 void Snapshot::start_afresh() {
   next_fresh_start_ = restored_ * kFreshStartRarity;
+  drop_mark();
   keeper_.reset();
   keeper_.emplace();
   known_.clear();
@@ -155,6 +194,7 @@ void Snapshot::start_afresh() {
 }
 
 void Snapshot::keep_only(std::uint32_t count) {
+  drop_mark();
   for (; in_slots_.size() > count; in_slots_.pop_back()) {
     for (const Page page : in_slots_.back().pages) known_.erase(address_of(page.address));
   }

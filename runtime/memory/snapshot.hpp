@@ -9,6 +9,7 @@
 #include <memory>
 #include <optional>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "memory/keeper.hpp"
@@ -33,6 +34,16 @@ class Snapshot {
   void find_written(std::uint32_t slots_used);
   // Returns how many pages it put back. The kernel's writes, in system calls, are the harder to notice.
   std::size_t restore(std::uint32_t slots_used, bool made_system_calls);
+  // A mark is a second state to go back to: the present one, in an execution that began at the start. It
+  // lasts until another page is written. Returns false if it would take too much memory.
+  bool mark(std::uint32_t slots_used);
+  [[nodiscard]] bool has_mark() const { return mark_.has_value(); }
+  // Between executions: chooses which of the two the memory holds, and restore() goes back to.
+  void move_to(bool the_mark) {
+    if (the_mark == std::exchange(is_at_mark_, the_mark)) return;
+    (the_mark ? mark_->forth : mark_->back).apply();
+  }
+
   // Stops tracking the slots from `count` on, as Slots::keep_only does.
   void keep_only(std::uint32_t count);
 
@@ -45,6 +56,10 @@ class Snapshot {
   explicit Snapshot(const Slots& slots, Descriptor pagemap);
 
  private:
+  struct alignas(64) PageCopy {
+    std::byte bytes[kPageSize];
+  };
+
   struct Written {
     void add(Page page) {
       pages.push_back(page);
@@ -55,6 +70,17 @@ class Snapshot {
     UndoList undo;
   };
 
+  struct Mark {
+    explicit Mark(std::uint32_t slots_used) : slots(slots_used) {}
+
+    std::uint32_t slots;
+    UndoList same;   // the pages that are as at the start
+    UndoList forth;  // the others
+    UndoList back;
+    std::vector<std::unique_ptr<PageCopy>> copies;
+  };
+
+  void drop_mark();
   std::vector<Range> newly_written(Range range);
   void scan_process();
   void scan_slot(std::uint32_t index);
@@ -74,6 +100,8 @@ class Snapshot {
   std::vector<std::unique_ptr<std::byte[]>> copies_;
   Written process_;
   std::vector<Written> in_slots_;
+  std::optional<Mark> mark_;
+  bool is_at_mark_ = false;
 };
 
 }  // namespace plait

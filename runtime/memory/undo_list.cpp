@@ -1,20 +1,29 @@
 #include "memory/undo_list.hpp"
 
-#include <algorithm>
+#include <cstdint>
 #include <cstring>
 
 #include "memory/layout.hpp"
+#include "support/processor.hpp"
 
 namespace plait {
 namespace {
 
-constexpr std::size_t kLine = 64;
-// The C library clears this much with vectors, but more with an instruction that is slow to start.
-constexpr std::size_t kLongestClear = 2048;
+using Lane [[gnu::vector_size(32), gnu::aligned(1), gnu::may_alias]] = std::uint64_t;
+constexpr std::size_t kLanes = UndoList::kChunk / sizeof(Lane);
 
-bool is_zero(const std::byte* line) {
-  static constexpr std::byte kZeros[kLine] = {};
-  return std::memcmp(line, kZeros, kLine) == 0;
+// A call of memset or memcpy for each piece would cost a small program as much again as the writes.
+PLAIT_WIDE_VECTORS void write_chunks(std::span<std::byte* const> cleared,
+                                     std::span<const UndoList::Copy> copied) {
+  for (std::byte* chunk : cleared) {
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < kLanes; ++i) reinterpret_cast<Lane*>(chunk)[i] = Lane{};
+  }
+  for (const auto [chunk, source] : copied) {
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < kLanes; ++i)
+      reinterpret_cast<Lane*>(chunk)[i] = reinterpret_cast<const Lane*>(source)[i];
+  }
 }
 
 }  // namespace
@@ -22,23 +31,20 @@ bool is_zero(const std::byte* line) {
 // Most pages are largely zeros. Clearing those reads nothing, so a small program's reset fits the first
 // cache.
 void UndoList::add(std::byte* page, const std::byte* pristine) {
-  std::size_t begin = pristine != nullptr ? 0 : kPageSize;
-  std::size_t end = kPageSize;
-  while (begin < end && is_zero(pristine + begin)) begin += kLine;
-  while (begin < end && is_zero(pristine + end - kLine)) end -= kLine;
-  clear(page, begin);
-  if (begin < end) copied_.push_back({page + begin, pristine + begin, end - begin});
-  clear(page + end, kPageSize - end);
+  static constexpr std::byte kZeros[kChunk] = {};
+  for (std::size_t at = 0; at < kPageSize; at += kChunk) {
+    if (pristine == nullptr || std::memcmp(pristine + at, kZeros, kChunk) == 0) {
+      cleared_.push_back(page + at);
+    } else {
+      copied_.push_back({page + at, pristine + at});
+    }
+  }
 }
 
-void UndoList::clear(std::byte* address, std::size_t size) {
-  for (std::size_t done = 0; done < size; done += kLongestClear)
-    cleared_.emplace_back(address + done, std::min(kLongestClear, size - done));
+void UndoList::add_copy(std::byte* address, std::span<const std::byte> source) {
+  for (std::size_t at = 0; at < source.size(); at += kChunk) copied_.push_back({address + at, &source[at]});
 }
 
-void UndoList::apply() const {
-  for (const std::span<std::byte> zeros : cleared_) std::memset(zeros.data(), 0, zeros.size());
-  for (const Run& run : copied_) std::memcpy(run.address, run.source, run.size);
-}
+void UndoList::apply() const { write_chunks(cleared_, copied_); }
 
 }  // namespace plait

@@ -1,4 +1,4 @@
-// The writes that put some pages back as they were.
+// The writes that put some memory back as it was.
 #pragma once
 
 #include <cstddef>
@@ -9,21 +9,22 @@ namespace plait {
 
 class UndoList {
  public:
+  // It writes whole chunks of this size.
+  static constexpr std::size_t kChunk = 256;
+
+  struct Copy {
+    std::byte* address;
+    const std::byte* source;
+  };
+
   // `pristine` is null for zeros, and otherwise must last.
   void add(std::byte* page, const std::byte* pristine);
+  void add_copy(std::byte* address, std::span<const std::byte> source);
   void apply() const;
 
  private:
-  struct Run {
-    std::byte* address;
-    const std::byte* source;
-    std::size_t size;
-  };
-
-  void clear(std::byte* address, std::size_t size);
-
-  std::vector<std::span<std::byte>> cleared_;
-  std::vector<Run> copied_;
+  std::vector<std::byte*> cleared_;
+  std::vector<Copy> copied_;
 };
 
 }  // namespace plait

@@ -17,6 +17,34 @@ constexpr std::size_t kLargestSeriousRequest = std::size_t{1} << 38;
 
 }  // namespace
 
+[[gnu::always_inline]] inline void Arenas::mark(Range range, bool freed) {
+  const std::uint32_t arena = Slots::index_of_arena(range.begin);
+  const std::size_t first = range.begin % layout::kArenaSize / Heap::kGranule;
+  const std::size_t last = first + (range.size() / Heap::kGranule) - 1;
+  scratch::grow(freed_, arena + 1);
+  std::span<std::uint64_t>& bits = freed_[arena];
+  scratch::grow(bits, (last / 64) + 1);
+  std::uint64_t mask = ~std::uint64_t{0} << (first % 64);
+  for (std::size_t word = first / 64; word <= last / 64; ++word, mask = ~std::uint64_t{0}) {
+    if (word == last / 64) mask &= ~std::uint64_t{0} >> (63 - (last % 64));
+    bits[word] = freed ? bits[word] | mask : bits[word] & ~mask;
+  }
+}
+
+[[gnu::always_inline]] inline void Arenas::rest(void* block) {
+  Resting* entry = unused_ != nullptr ? std::exchange(unused_, unused_->next) : &scratch::make<Resting>();
+  *entry = {block, nullptr};
+  (oldest_ != nullptr ? newest_->next : oldest_) = entry;
+  newest_ = entry;
+  resting_bytes_ += Heap::Header::of(block).capacity();
+  while (resting_bytes_ > kMostRestingBytes && oldest_ != newest_) {
+    Resting* rested = std::exchange(oldest_, oldest_->next);
+    resting_bytes_ -= Heap::Header::of(rested->block).capacity();
+    Slots::arena(Slots::index_of_arena(address_of(rested->block))).release(rested->block);
+    rested->next = std::exchange(unused_, rested);
+  }
+}
+
 void* Arenas::allocate(std::size_t size, std::size_t alignment, bool zeroed) {
   Thread& self = execution_.self();
   Heap& arena = Slots::arena(index(self.id));
@@ -26,7 +54,7 @@ void* Arenas::allocate(std::size_t size, std::size_t alignment, bool zeroed) {
     if (size > kLargestSeriousRequest) return nullptr;
     execution_.refuse("A thread has allocated more than 4 GB in one execution, which is Plait's limit.");
   }
-  if (address_of(block) < untouched) {
+  if (address_of(block) < untouched) [[unlikely]] {
     const Range range{address_of(block), address_of(block) + Heap::Header::of(block).capacity()};
     mark(range, false);
     if (zeroed) std::memset(block, 0, size);
@@ -90,35 +118,6 @@ void Arenas::check_objects(Range range) {
   objects.for_each([&](const Object& object) {
     if (range.contains(object.address)) execution_.touch(object.address, Access::write);
   });
-}
-
-void Arenas::rest(void* block) {
-  Resting* entry = unused_ != nullptr ? std::exchange(unused_, unused_->next) : &scratch::make<Resting>();
-  *entry = {block, nullptr};
-  (oldest_ != nullptr ? newest_->next : oldest_) = entry;
-  newest_ = entry;
-  resting_bytes_ += Heap::Header::of(block).capacity();
-  while (resting_bytes_ > kMostRestingBytes && oldest_ != newest_) {
-    Resting* rested = std::exchange(oldest_, oldest_->next);
-    resting_bytes_ -= Heap::Header::of(rested->block).capacity();
-    Slots::arena(Slots::index_of_arena(address_of(rested->block))).release(rested->block);
-    rested->next = std::exchange(unused_, rested);
-  }
-}
-
-void Arenas::mark(Range range, bool freed) {
-  const std::uint32_t arena = Slots::index_of_arena(range.begin);
-  scratch::grow(freed_, std::max(arena + 1, 4U));
-  const std::size_t first = range.begin % layout::kArenaSize / Heap::kGranule;
-  const std::size_t end = first + (range.size() / Heap::kGranule);
-  std::span<std::uint64_t>& bits = freed_[arena];
-  scratch::grow(bits, (end / 64) + 1);
-  for (std::size_t granule = first; granule < end;) {
-    const std::size_t count = std::min(64 - (granule % 64), end - granule);
-    const std::uint64_t mask = (~std::uint64_t{0} >> (64 - count)) << (granule % 64);
-    bits[granule / 64] = freed ? bits[granule / 64] | mask : bits[granule / 64] & ~mask;
-    granule += count;
-  }
 }
 
 void Arenas::fail(FailureKind kind, const char* message, std::uintptr_t address) const {

@@ -22,7 +22,10 @@ class Arenas {
     return *arenas;
   }
 
-  explicit Arenas(Execution& execution) : execution_(execution) {}
+  explicit Arenas(Execution& execution) : execution_(execution) {
+    scratch::grow(freed_, 4);
+    scratch::grow(freed_[0], 8);
+  }
 
   // Null if the request is too large.
   void* allocate(std::size_t size, std::size_t alignment, bool zeroed);

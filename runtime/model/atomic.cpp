@@ -12,7 +12,7 @@ constexpr const char* kOrderNames[] = {"relaxed", "consume", "acquire", "release
 
 }  // namespace
 
-void Atomic::locate(const Operation& operation) {
+[[gnu::always_inline]] inline void Atomic::locate(const Operation& operation) {
   execution_.charge(3);
   history_ = &model_.history_of(object_, size_);
   place_ = stepped_ ? model_.choose(*history_, operation) : history_->count - 1;
@@ -21,32 +21,37 @@ void Atomic::locate(const Operation& operation) {
   if (is_stale_) self().watched = 0;
 }
 
-Event* Atomic::show(Op op, const void* value, Order order) {
+[[gnu::always_inline]] inline Event* Atomic::show(Op op, const void* value, Order order) {
   Event* event = stepped_ ? record(op) : nullptr;
-  if (event == nullptr) return nullptr;
-  std::memcpy(&event->value, value, std::min<std::size_t>(size_, sizeof event->value));
-  if (size_ == 4) event->value = static_cast<std::int32_t>(event->value);
-  event->text = kOrderNames[static_cast<int>(order)];
-  if (is_stale_) event->missed = history_->newest().traced;
-  traced_ = execution_.recorder()->trace().events.size() - 1;
+  if (event != nullptr) [[unlikely]] {
+    fill_in(*event, value, order);
+  }
   return event;
 }
 
-void Atomic::read(Order order) {
-  model_.read(*history_, place_, order);
+[[gnu::cold]] void Atomic::fill_in(Event& event, const void* value, Order order) {
+  std::memcpy(&event.value, value, std::min<std::size_t>(size_, sizeof event.value));
+  if (size_ == 4) event.value = static_cast<std::int32_t>(event.value);
+  event.text = kOrderNames[static_cast<int>(order)];
+  if (is_stale_) event.missed = history_->newest().traced;
+  traced_ = execution_.recorder()->trace().events.size() - 1;
+}
+
+[[gnu::always_inline]] inline void Atomic::read(Order order, bool is_update) {
+  model_.read(*history_, place_, order, is_update);
   // The guard of a static is released by a call, and read by an atomic load.
   if (acquires(order)) acquired();
 }
 
-void Atomic::write(const void* value, Order order, bool is_update) {
+[[gnu::always_inline]] inline void Atomic::write(const void* value, Order order, bool is_update) {
   // Before the release, so that whoever acquires it is ordered after this very access.
   finish(Use::kWrite);
   model_.write(*history_, place_, value, order, is_update).traced = traced_;
-  if (!is_stale_) std::memcpy(memory_, value, size_);
+  if (!is_stale_) copy_value(memory_, value, size_);
   execution_.publish();
 }
 
-void Atomic::finish(std::uint8_t kind) {
+[[gnu::always_inline]] inline void Atomic::finish(std::uint8_t kind) {
   RaceDetector* races = execution_.attachments.races;
   if (races != nullptr && self().ignoring == 0)
     races->check(self(), object_.address, size_, kind | Use::kAtomic);
@@ -55,9 +60,9 @@ void Atomic::finish(std::uint8_t kind) {
 void Atomic::load(void* result, Order order) {
   stepped_ = reach_attempt(Op::load, memory_, size_);
   locate({Operation::Kind::load, order});
-  std::memcpy(result, found(), size_);
+  copy_value(result, found(), size_);
   show(Op::load, result, order);
-  read(order);
+  read(order, false);
   finish(0);
   model_.commit();
 }
@@ -73,14 +78,15 @@ void Atomic::store(const void* value, Order order) {
 void Atomic::update(void* previous, Modify modify, const void* operand, Order order) {
   stepped_ = reach_attempt(Op::update, memory_, size_);
   locate({Operation::Kind::update, order});
-  std::memcpy(previous, found(), size_);
-  void* value = std::memcpy(__builtin_alloca(size_), previous, size_);
+  copy_value(previous, found(), size_);
+  void* value = __builtin_alloca(size_);
+  copy_value(value, previous, size_);
   modify(value, operand, size_);
   // Writing the same value again, as a failed test-and-set does, leaves a loop a spin.
-  if (std::memcmp(previous, value, size_) != 0) self().watched = 0;
+  if (!is_same_value(previous, value, size_)) self().watched = 0;
   execution_.touch(object_.address, Access::write);
   show(Op::update, value, order);
-  read(order);
+  read(order, true);
   write(value, order, true);
   model_.commit();
 }
@@ -88,18 +94,18 @@ void Atomic::update(void* previous, Modify modify, const void* operand, Order or
 bool Atomic::compare_exchange(void* expected, const void* desired, bool weak, Order success, Order failure) {
   stepped_ = reach_attempt(Op::compare_exchange, memory_, size_);
   locate({Operation::Kind::compare_exchange, success, failure, expected});
-  const bool equal = std::memcmp(expected, found(), size_) == 0;
+  const bool equal = is_same_value(expected, found(), size_);
   const bool succeeds = equal && (!weak || is_stale_ || !execution_.decide_spurious());
   if (succeeds) {
     attempt_succeeded();
     show(Op::update, desired, success);
-    read(success);
+    read(success, true);
     write(desired, success, true);
   } else {
     if (equal) self().watched = 0;
-    std::memcpy(expected, found(), size_);
+    copy_value(expected, found(), size_);
     if (Event* event = show(Op::compare_exchange, expected, failure)) event->unlucky = equal;
-    read(failure);
+    read(failure, false);
     finish(0);
   }
   model_.commit();

@@ -31,10 +31,11 @@ class Atomic : public Primitive {
  private:
   void locate(const Operation& operation);
   [[nodiscard]] const std::byte* found() const { return history_->stores()[place_]->value; }
-  void read(Order order);
+  void read(Order order, bool is_update);
   void write(const void* value, Order order, bool is_update);
   void finish(std::uint8_t kind);
   Event* show(Op op, const void* value, Order order);
+  void fill_in(Event& event, const void* value, Order order);
 
   WeakMemory& model_;
   void* memory_;

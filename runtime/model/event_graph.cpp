@@ -6,14 +6,6 @@
 
 namespace plait {
 
-EventGraph::Node& EventGraph::draft() {
-  if (ring_.size() == size_ && size_ < kWindow) {
-    ring_.reserve(16);
-    ring_.push_back(&scratch::make<Node>());
-  }
-  return node(size_);
-}
-
 EventGraph::Verdict EventGraph::admit_stale(std::uint64_t missed) {
   // A cycle reaches further back in time only along the edges of earlier stale events.
   std::uint64_t first = missed;

@@ -35,7 +35,10 @@ class EventGraph {
   // The number of the next event.
   [[nodiscard]] std::uint64_t size() const { return size_; }
   // The next event, to be filled in and then committed.
-  Node& draft();
+  Node& draft() {
+    if (made_ == size_ && size_ < kWindow) ring_[made_++] = new (scratch::allocate(sizeof(Node))) Node;
+    return node(size_);
+  }
   void commit() {
     if (node(size_).seq_cst) seq_cst_end_ = size_ + 1;
     ++size_;
@@ -54,7 +57,8 @@ class EventGraph {
   [[nodiscard]] Node& node(std::uint64_t number) const { return *ring_[number % kWindow]; }
   [[nodiscard]] bool has_cycle(std::uint64_t first) const;
 
-  scratch::Vector<Node*> ring_;
+  Node** ring_ = static_cast<Node**>(scratch::allocate(kWindow * sizeof(void*)));
+  std::uint64_t made_ = 0;  // nodes in it
   scratch::Vector<BackEdge> back_edges_;
   std::uint64_t size_ = 0;
   std::uint64_t seq_cst_end_ = 0;  // just after the latest seq_cst event

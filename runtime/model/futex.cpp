@@ -15,7 +15,7 @@ void Futex::read_as_kernel() {
   // The word may be the first half of a wider atomic.
   History& history =
       model.history_of(object_, object_.history != nullptr ? object_.history->size : sizeof word_);
-  model.read(history, history.count - 1, Order::seq_cst);
+  model.read(history, history.count - 1, Order::seq_cst, false);
   model.commit();
 }
 

@@ -13,6 +13,21 @@
 
 namespace plait {
 
+// Most atomics have 4 or 8 bytes, and those take no call.
+template <class Call>
+[[gnu::always_inline]] inline auto with_size(std::size_t size, Call call) {
+  if (size == 4) return call(4);
+  return size == 8 ? call(8) : call(size);
+}
+
+[[gnu::always_inline]] inline void copy_value(void* to, const void* from, std::size_t size) {
+  with_size(size, [=](std::size_t bytes) { std::memcpy(to, from, bytes); });
+}
+
+[[gnu::always_inline]] inline bool is_same_value(const void* one, const void* other, std::size_t size) {
+  return with_size(size, [=](std::size_t bytes) { return std::memcmp(one, other, bytes) == 0; });
+}
+
 struct Store {
   struct Read {
     ThreadId thread;
@@ -35,7 +50,7 @@ struct Store {
   bool seq_cst = false;
   bool releases = false;
   VectorClock released;         // what an acquiring load of it learns
-  scratch::Vector<Read> reads;  // each thread's first
+  scratch::Vector<Read> reads;  // each thread's first, where nothing else would tell of the store
   std::optional<std::size_t> traced;
 };
 
@@ -56,19 +71,23 @@ struct History {
   }
 
   // Makes a store at `place`, for the caller to fill in, and forgets the oldest if there are too many.
-  Store& insert(std::size_t place, const void* value, std::uint64_t stamp) {
+  [[gnu::always_inline]] Store& insert(std::size_t place, const void* value, std::uint64_t stamp) {
     Store* store = slots[count];
     if (store == nullptr) {
-      store = &scratch::make<Store>();
-      store->value = static_cast<std::byte*>(scratch::allocate(size));
+      store = new (scratch::allocate(sizeof(Store) + size)) Store;
+      store->value = reinterpret_cast<std::byte*>(store + 1);
     }
-    std::copy_backward(slots + place, slots + count, slots + count + 1);
+    if (place != count) [[unlikely]] {
+      std::copy_backward(slots + place, slots + count, slots + count + 1);
+    }
     slots[place] = store;
     if (++count > kMostStores) {
-      std::rotate(slots, slots + 1, slots + count);
-      --count;
+      Store* kept[kMostStores];
+      std::memcpy(static_cast<void*>(kept), static_cast<void*>(slots + 1), sizeof kept);
+      slots[--count] = slots[0];
+      std::memcpy(static_cast<void*>(slots), static_cast<void*>(kept), sizeof kept);
     }
-    std::memcpy(store->value, value, size);
+    copy_value(store->value, value, size);
     store->stamp = stamp;
     store->reads.clear();
     store->traced.reset();

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "execution/execution.hpp"
+#include "execution/polling.hpp"
 #include "model/arenas.hpp"
 
 namespace plait {
@@ -31,9 +31,10 @@ class Primitive {
   }
 
   // The same before an attempt that changes nothing if it fails. Returns whether to trace a failure.
-  [[nodiscard]] bool reach_attempt(Op op, const volatile void* state, std::uint32_t size) const {
+  [[nodiscard, gnu::always_inline]] bool reach_attempt(Op op, const volatile void* state,
+                                                       std::uint32_t size) const {
     check_alive();
-    const bool stepped = execution_.spinners().poll(op, state, size);
+    const bool stepped = poll_inline(execution_, op, state, size);
     execution_.touch(object_.address, Access::read);
     check_alive();
     return stepped;

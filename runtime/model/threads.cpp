@@ -10,9 +10,6 @@
 #include "model/mutex.hpp"
 #include "model/process.hpp"
 
-// What pthread_cleanup_push calls in C. <pthread.h> hides it from C++.
-extern "C" void __pthread_register_cancel(__pthread_unwind_buf_t* buffer);
-
 namespace plait {
 namespace {
 
@@ -24,6 +21,9 @@ constexpr std::uint64_t kThreadWork = 10;
 constinit std::atomic<Destructor> lasting_keys[PTHREAD_KEYS_MAX];
 constinit std::atomic<unsigned> lasting_key_limit{0};
 
+// The last one that was looked up. Most threads have the same.
+void* (*routine_outside_libraries)(void*) = nullptr;
+
 // An exception finds no handler beyond this frame, so std::terminate runs where it was thrown.
 [[gnu::noinline]] void call_routine(Thread& thread) {
   PLAIT_OUTERMOST_FRAME();
@@ -31,13 +31,9 @@ constinit std::atomic<unsigned> lasting_key_limit{0};
   thread.result = thread.routine(thread.argument);
 }
 
-// pthread_exit unwinds the stack and then jumps to the last buffer that the thread has registered.
 [[gnu::noinline]] void call_catching_exit(Thread& thread) {
-  __pthread_unwind_buf_t buffer;
-  if (__sigsetjmp_cancel(buffer.__cancel_jmp_buf, 0) == 0) {
-    __pthread_register_cancel(&buffer);
-    call_routine(thread);
-  }
+  __pthread_unwind_buf_t& buffer = thread.execution.stage().slots[index(thread.id)].exit_buffer();
+  if (__sigsetjmp_cancel(buffer.__cancel_jmp_buf, 0) == 0) call_routine(thread);
   running = nullptr;
 }
 
@@ -95,8 +91,14 @@ void Threads::run(Thread& thread) {
     return code.contains(reinterpret_cast<std::uintptr_t>(thread.routine));
   };
   const Program& program = thread.execution.stage().program;
-  if (program.has_unseen_locks || std::ranges::any_of(program.library_code, has_routine)) {
+  if (program.has_unseen_locks) {
     library_frame = thread.stack.end;
+  } else if (thread.routine != routine_outside_libraries) [[unlikely]] {
+    if (std::ranges::any_of(program.library_code, has_routine)) {
+      library_frame = thread.stack.end;
+    } else {
+      routine_outside_libraries = thread.routine;
+    }
   }
   call_catching_exit(thread);
   // The program's frames are gone, and with them all that this thread's state was read from.

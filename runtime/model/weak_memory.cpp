@@ -12,10 +12,6 @@ bool writes_after(const Store& store, const Operation& operation, std::size_t si
                                                   : operation.kind != Kind::load;
 }
 
-Order order_of(const Operation& operation, bool writes) {
-  return operation.kind == Kind::compare_exchange && !writes ? operation.failure : operation.order;
-}
-
 }  // namespace
 
 Fences& WeakMemory::fences() {
@@ -35,13 +31,12 @@ void WeakMemory::restart(History& history, const void* value) {
   store.released.clear();
 }
 
-History& WeakMemory::history_of(Object& object, std::uint32_t size) {
-  execution_.catch_up_with_libraries();
+void WeakMemory::begin_history(Object& object, std::uint32_t size) {
   const void* memory = pointer_to(object.address);
   if (object.history == nullptr || object.history->size != size) {
     object.history = &scratch::make<History>(size);
     restart(*object.history, memory);
-  } else if (std::memcmp(object.history->newest().value, memory, size) != 0) {
+  } else {
     // Either there is a new object here, or precompiled code has stored to it, with an order that nobody saw.
     restart(*object.history, memory);
     RaceDetector* races = execution_.attachments.races;
@@ -51,16 +46,14 @@ History& WeakMemory::history_of(Object& object, std::uint32_t size) {
       }
     }
   }
-  return *object.history;
 }
 
-std::size_t WeakMemory::choose(const History& history, const Operation& operation) {
+std::size_t WeakMemory::choose_among_all(const History& history, const Operation& operation) {
   const std::size_t newest = history.count - 1;
-  const bool is_weak = operation.order != Order::seq_cst || order_of(operation, false) != Order::seq_cst;
-  has_weak_operations_ |= is_weak;
+  const bool is_weak = operation.is_weak();
   if (is_weak && (operation.kind != Kind::load || history.newest().epoch != 0))
     execution_.outcome().weak = true;
-  if (stale_left_ == 0 || !has_weak_operations_) return newest;
+  if (stale_left_ == 0) return newest;
 
   const auto may_miss = [&](const Store& missed) {
     // Another schedule gives the same result, unless weak atomics are what made this one possible.
@@ -87,26 +80,13 @@ std::size_t WeakMemory::choose(const History& history, const Operation& operatio
   return is_allowed(history, place, operation) ? place : newest;
 }
 
-EventGraph::Node& WeakMemory::describe(const History* history, Order order) {
-  const Thread& self = execution_.self();
-  EventGraph::Node& node = graph_.draft();
-  if (std::exchange(is_described_, true)) return node;
-  node.thread = self.id;
-  node.epoch = self.epoch;
-  node.location = history;
-  node.seq_cst = order == Order::seq_cst;
-  node.releases = false;
-  node.before = node.after = self.clock;
-  return node;
-}
-
 bool WeakMemory::is_allowed(const History& history, std::size_t place, const Operation& operation) {
   const Store& source = *history.stores()[place];
   const bool writes = writes_after(source, operation, history.size);
-  const Order order = order_of(operation, writes);
+  const Order order = operation.order_if(writes);
   if (writes && history.stamp_after(place) == source.stamp) return false;
   EventGraph::Node& node = describe(&history, order);
-  is_described_ = false;
+  node.after = node.before;
   node.key = writes ? 2 * history.stamp_after(place) : (2 * source.stamp) + 1;
   if (operation.kind != Kind::store && acquires(order)) node.after.join(source.released);
   std::uint64_t missed = graph_.size();
@@ -117,18 +97,12 @@ bool WeakMemory::is_allowed(const History& history, std::size_t place, const Ope
   return verdict == EventGraph::Verdict::consistent;
 }
 
-void WeakMemory::read(History& history, std::size_t place, Order order) {
+void WeakMemory::note_weak_link(Store& store, Order order, bool is_update) {
   Thread& self = execution_.self();
-  Store& store = *history.stores()[place];
-  EventGraph::Node* node = stale_left_ != 0 ? &describe(&history, order) : nullptr;
-  (acquires(order) ? self.clock : fences().unacquired).join(store.released);
-  if (node != nullptr) {
-    node->key = (2 * store.stamp) + 1;
-    node->after = self.clock;
-  }
-  if (store.epoch == 0 || store.writer == self.id) return;
-  has_weak_links_ |= !store.seq_cst || order != Order::seq_cst;
-  if (std::ranges::find(store.reads, self.id, &Store::Read::thread) == store.reads.end()) {
+  has_weak_links_ = true;
+  // A clock that has the writer's time tells of the store, and so does an update's own store.
+  if (!is_update && self.clock[store.writer] < store.epoch &&
+      std::ranges::find(store.reads, self.id, &Store::Read::thread) == store.reads.end()) {
     store.reads.push_back({self.id, self.epoch});
   }
   if (acquires(order) && store.releases) return;
@@ -137,50 +111,18 @@ void WeakMemory::read(History& history, std::size_t place, Order order) {
     recorder->linked_weakly(execution_, store.traced, store.releases, acquires(order));
 }
 
-Store& WeakMemory::write(History& history, std::size_t place, const void* value, Order order,
-                         bool is_update) {
-  Thread& self = execution_.self();
-  const Store& previous = *history.stores()[place];
-  Store& store = history.insert(place + 1, value, history.stamp_after(place));
-  store.writer = self.id;
-  store.epoch = self.epoch;
-  store.step = static_cast<std::uint32_t>(execution_.scene().steps);
-  store.event = graph_.size();
-  store.is_update = is_update;
-  const Store& oldest = *history.stores().front();
-  history.has_forgotten_gap |= oldest.epoch != 0 && !oldest.is_update;
-  store.seq_cst = order == Order::seq_cst;
-  store.releases = releases(order) || (self.fences != nullptr && self.fences->has_released);
-  if (stale_left_ != 0) {
-    EventGraph::Node& node = describe(&history, order);
-    node.key = 2 * store.stamp;
-    node.releases = releases(order);
-  }
-  // Since C++20, only read-modify-writes carry a release sequence on.
-  store.released.clear();
-  if (is_update) store.released.join(previous.released);
-  if (releases(order)) {
-    execution_.release(store.released);
-  } else if (self.fences != nullptr) {
-    store.released.join(self.fences->released);
-  }
-  return store;
-}
-
-void WeakMemory::commit() {
-  if (std::exchange(is_described_, false)) graph_.commit();
-}
-
 void WeakMemory::fence(Order order) {
   Thread& self = execution_.self();
   EventGraph::Node* node = stale_left_ != 0 && order == Order::seq_cst ? &describe(nullptr, order) : nullptr;
   if (acquires(order)) self.clock.join(fences().unacquired);
-  if (node != nullptr) node->after = self.clock;
+  if (node != nullptr) {
+    node->after = self.clock;
+    graph_.commit();
+  }
   if (releases(order)) {
     execution_.release(fences().released);
     fences().has_released = true;
   }
-  commit();
 }
 
 }  // namespace plait

@@ -27,6 +27,11 @@ struct Fences {
 struct Operation {
   enum class Kind : std::uint8_t { load, store, update, compare_exchange };
 
+  [[nodiscard]] Order order_if(bool writes) const {
+    return kind == Kind::compare_exchange && !writes ? failure : order;
+  }
+  [[nodiscard]] bool is_weak() const { return order != Order::seq_cst || order_if(false) != Order::seq_cst; }
+
   Kind kind;
   Order order;
   Order failure = Order::relaxed;
@@ -45,29 +50,108 @@ class WeakMemory {
       : execution_(execution), stale_left_(execution.orders() ? execution.rules().stale_reads : 0) {}
 
   // The object's history, whose newest store holds what its memory does.
-  History& history_of(Object& object, std::uint32_t size);
+  [[gnu::always_inline]] History& history_of(Object& object, std::uint32_t size) {
+    execution_.catch_up_with_libraries();
+    if (object.history == nullptr || object.history->size != size ||
+        !is_same_value(object.history->newest().value, pointer_to(object.address), size)) [[unlikely]] {
+      begin_history(object, size);
+    }
+    return *object.history;
+  }
+
   // Decides the place of the store that the operation reads, or goes just after.
-  std::size_t choose(const History& history, const Operation& operation);
+  [[gnu::always_inline]] std::size_t choose(const History& history, const Operation& operation) {
+    has_weak_operations_ |= operation.is_weak();
+    return has_weak_operations_ ? choose_among_all(history, operation) : history.count - 1;
+  }
 
   // An operation reads, writes or does both, and then commits.
-  void read(History& history, std::size_t place, Order order);
-  Store& write(History& history, std::size_t place, const void* value, Order order, bool is_update);
-  void commit();
+  inline void read(History& history, std::size_t place, Order order, bool is_update);
+  inline Store& write(History& history, std::size_t place, const void* value, Order order, bool is_update);
+  void commit() {
+    if (stale_left_ != 0) graph_.commit();
+  }
 
   void fence(Order order);
 
  private:
   Fences& fences();
   bool is_allowed(const History& history, std::size_t place, const Operation& operation);
-  EventGraph::Node& describe(const History* history, Order order);
+  std::size_t choose_among_all(const History& history, const Operation& operation);
+  inline EventGraph::Node& describe(const History* history, Order order);
+  void note_weak_link(Store& store, Order order, bool is_update);
+  void begin_history(Object& object, std::uint32_t size);
   void restart(History& history, const void* value);
 
   Execution& execution_;
   std::uint64_t stale_left_;
   bool has_weak_operations_ = false;
   bool has_weak_links_ = false;  // some load read another thread's store, and they were not both seq_cst
-  bool is_described_ = false;
   EventGraph graph_;
 };
+
+// Leaves `after` and `key` to the caller.
+[[gnu::always_inline]] EventGraph::Node& WeakMemory::describe(const History* history, Order order) {
+  const Thread& self = execution_.self();
+  EventGraph::Node& node = graph_.draft();
+  node.thread = self.id;
+  node.epoch = self.epoch;
+  node.location = history;
+  node.seq_cst = order == Order::seq_cst;
+  node.releases = false;
+  node.before = self.clock;
+  return node;
+}
+
+[[gnu::always_inline]] void WeakMemory::read(History& history, std::size_t place, Order order,
+                                             bool is_update) {
+  Thread& self = execution_.self();
+  Store& store = *history.stores()[place];
+  EventGraph::Node* node = stale_left_ != 0 ? &describe(&history, order) : nullptr;
+  (acquires(order) ? self.clock : fences().unacquired).join(store.released);
+  if (node != nullptr) {
+    node->key = (2 * store.stamp) + 1;
+    node->after = self.clock;
+  }
+  if (order == Order::seq_cst && store.seq_cst) [[likely]] {
+    return;
+  }
+  if (store.epoch != 0 && store.writer != self.id) note_weak_link(store, order, is_update);
+}
+
+[[gnu::always_inline]] Store& WeakMemory::write(History& history, std::size_t place, const void* value,
+                                                Order order, bool is_update) {
+  Thread& self = execution_.self();
+  const Store& previous = *history.stores()[place];
+  Store& store = history.insert(place + 1, value, history.stamp_after(place));
+  store.writer = self.id;
+  store.epoch = self.epoch;
+  store.step = static_cast<std::uint32_t>(execution_.scene().steps);
+  store.event = graph_.size();
+  store.is_update = is_update;
+  const Store& oldest = *history.stores().front();
+  history.has_forgotten_gap |= oldest.epoch != 0 && !oldest.is_update;
+  store.seq_cst = order == Order::seq_cst;
+  store.releases = releases(order) || (self.fences != nullptr && self.fences->has_released);
+  if (stale_left_ != 0) {
+    EventGraph::Node& node = is_update ? graph_.draft() : describe(&history, order);
+    if (!is_update) node.after = self.clock;
+    node.key = 2 * store.stamp;
+    node.releases = releases(order);
+  }
+  // Since C++20, only read-modify-writes carry a release sequence on. One that acquires has it in its clock.
+  if (releases(order) && (!is_update || acquires(order))) [[likely]] {
+    execution_.release_anew(store.released);
+    return store;
+  }
+  store.released.clear();
+  if (is_update) store.released.join(previous.released);
+  if (releases(order)) {
+    execution_.release(store.released);
+  } else if (self.fences != nullptr) {
+    store.released.join(self.fences->released);
+  }
+  return store;
+}
 
 }  // namespace plait

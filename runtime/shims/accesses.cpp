@@ -67,9 +67,8 @@ PLAIT_ACCESS_HOOK(__tsan_vptr_read, sizeof(void*), 0)
 // A destructor that sets the pointer to what it is already changes nothing.
 PLAIT_SHIM(void, __tsan_vptr_update, void** address, void* table) {
   if (running == nullptr) return;
-  PLAIT_ENTER(address);
-  Arenas::check_use(execution, address_of(address));
-  if (*address != table) PLAIT_ACCESS(address, sizeof(void*), Use::kWrite);
+  if (*address != table || Arenas::is_freed(Execution::current(), address_of(address)))
+    access<sizeof(void*), Use::kWrite>(static_cast<void*>(address), __builtin_return_address(0));
 }
 
 namespace {

@@ -49,9 +49,10 @@ class Sampler : public Strategy {
   bool lucky_ = true;
   bool times_out_early_ = true;
   // One chance in so many. They vary, so that an execution's allowance is not always spent at its start.
-  std::uint64_t spurious_odds_ = 0;
-  std::uint64_t stale_odds_ = 0;
-  std::optional<std::uint64_t> fault_odds_;  // drawn at the first call to the outside
+  // Each is drawn when it is first needed.
+  std::optional<std::uint64_t> spurious_odds_;
+  std::optional<std::uint64_t> stale_odds_;
+  std::optional<std::uint64_t> fault_odds_;
   std::uint64_t slice_ = 0;
   std::uint64_t picks_ = 0;
 };

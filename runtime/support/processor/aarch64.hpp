@@ -16,6 +16,8 @@
 
 #define PLAIT_OUTERMOST_FRAME() asm volatile(".cfi_undefined x30")
 
+#define PLAIT_WIDE_VECTORS
+
 #define PLAIT_SCRUB_AND_RETURN(address)                                       \
   ".set offset, 0\n"                                                          \
   ".rept 32\n"                                                                \
@@ -51,6 +53,7 @@ inline constexpr unsigned kElfMachine = EM_AARCH64;
 // AddressSanitizer's shadow reaches a little past 2^45 here.
 inline constexpr std::uintptr_t kFirstFixedAddress = 0x2100'0000'0000;
 inline constexpr int kFreeSpinLock = 0;
+inline constexpr std::uint32_t kRseqSignature = 0xd428bc00;
 inline constexpr bool kTrapsCycleCounter = false;
 
 // GCC saves all of them above the frame address, and Clang the floating-point ones below it.

@@ -19,6 +19,9 @@
 // Marks the enclosing function as the outermost frame, where backtraces and exceptions stop.
 #define PLAIT_OUTERMOST_FRAME() asm volatile(".cfi_undefined rip")
 
+// Compiles a function for wider vectors too, where the processor may have them.
+#define PLAIT_WIDE_VECTORS [[gnu::target_clones("avx2", "default")]]
+
 // Code that clears a kilobyte below the stack pointer, and the scratch registers but for those that hold a
 // result. It then goes to the address in the variable.
 #define PLAIT_SCRUB_AND_RETURN(address)              \
@@ -47,6 +50,8 @@ inline constexpr unsigned kElfMachine = EM_X86_64;
 inline constexpr std::uintptr_t kFirstFixedAddress = 0x2000'0000'0000;
 // What the C library keeps in a pthread_spinlock_t that nobody holds.
 inline constexpr int kFreeSpinLock = 1;
+// What it registers restartable sequences with.
+inline constexpr std::uint32_t kRseqSignature = 0x53053053;
 // Whether reading the cycle counter can be made to fault.
 inline constexpr bool kTrapsCycleCounter = true;
 
