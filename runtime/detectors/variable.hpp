@@ -32,7 +32,7 @@ class Variable {
     if (own->label == label) [[likely]] {
       return own;
     }
-    if (!reads_alone_ || !write_.is_known_to(clock)) [[unlikely]] {
+    if (!reads_alone_ || !knows(label, clock, write_)) [[unlikely]] {
       return nullptr;
     }
     if (own->label.thread != label.thread || !owns(*own)) [[unlikely]] {
@@ -45,12 +45,12 @@ class Variable {
 
   template <class Clock>
   [[gnu::always_inline]] Use* write_quickly(Use::Label label, const Clock& clock) {
-    if (!writes_alone_ || !write_.is_known_to(clock)) [[unlikely]] {
+    if (!writes_alone_ || !knows(label, clock, write_)) [[unlikely]] {
       return nullptr;
     }
     for (Use& use : uses()) {
       if (!kAreFew<Clock> && use.label.bytes == 0) continue;
-      if (!use.is_known_to(clock)) [[unlikely]] {
+      if (!knows(label, clock, use)) [[unlikely]] {
         return nullptr;
       }
       use.label = {ThreadId{use.label.thread}, 0, 0};
@@ -65,6 +65,10 @@ class Variable {
   // Among few threads a look at the clock is cheaper than a branch, and a call dearer than the long way.
   template <class Clock>
   static constexpr bool kAreFew = std::is_same_v<Clock, VectorClock::Front>;
+  template <class Clock>
+  [[gnu::always_inline]] static bool knows(Use::Label own, const Clock& clock, const Use& use) {
+    return (!kAreFew<Clock> && use.label.thread == own.thread) || use.is_known_to(clock);
+  }
   // With more uses than this it keeps an index of them, and a write drops them rather than pass them again.
   static constexpr std::uint32_t kFewUses = 8;
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <span>
 #include <utility>
 
 #include "execution/thread.hpp"
@@ -43,11 +44,21 @@ class DeadlineQueue {
 
   static bool is_stale(const Entry& entry) { return entry.second->deadline != entry.first; }
 
+  // As std::pop_heap, but with no branch on which child is the earlier.
   Entry pop() {
-    std::ranges::pop_heap(heap_, std::greater(), &Entry::first);
-    const Entry entry = heap_.back();
+    const Entry first = heap_.front();
+    const std::size_t size = heap_.size() - 1;
+    std::size_t hole = 0;
+    for (std::size_t child = 1; child < size; child = (2 * hole) + 1) {
+      child += static_cast<std::size_t>(heap_[child + 1].first < heap_[child].first);
+      if (child == size) break;
+      heap_[hole] = heap_[child];
+      hole = child;
+    }
+    heap_[hole] = heap_.back();
+    std::ranges::push_heap(std::span(heap_).first(hole + 1), std::greater(), &Entry::first);
     heap_.pop_back();
-    return entry;
+    return first;
   }
 
   scratch::Vector<Entry> heap_;

@@ -28,6 +28,12 @@ Execution& Execution::begin(Stage& stage, Thread::Main main) {
   return execution;
 }
 
+[[gnu::always_inline]] inline void Execution::plan_attention() {
+  const bool every_step = watcher_ != nullptr || recorder_ != nullptr || spinners_.any_parked() ||
+                          !timers_.empty() || strategy_ == nullptr || check_state_ != nullptr;
+  next_attention_ = every_step ? 0 : std::min(next_tick_, rules().max_steps + 1);
+}
+
 Execution::Execution(Stage& stage)
     : strategy_(stage.strategy),
       watcher_(stage.strategy->watches() ? stage.strategy : nullptr),
@@ -46,13 +52,8 @@ Execution::Execution(Stage& stage)
   for (const std::uintptr_t mutex : stage.program.quiet_mutexes) objects_[mutex].quiet = true;
 }
 
-void Execution::plan_attention() {
-  const bool every_step = watcher_ != nullptr || recorder_ != nullptr || spinners_.any_parked() ||
-                          !timers_.empty() || strategy_ == nullptr || check_state_ != nullptr;
-  next_attention_ = every_step ? 0 : std::min(next_tick_, rules().max_steps + 1);
-}
-
 ThreadId Execution::pick_with_care() {
+  if (scene_.steps < next_attention_ && scene_.runnable.has_several()) return ask();
   if (resumed_stall_ != nullptr) refuse_stall();
   if (check_state_ != nullptr) check_state_(*this);
   if (scene_.steps >= next_tick_) keep_time();
@@ -69,9 +70,10 @@ ThreadId Execution::pick_with_care() {
   ThreadId id{};
   if (strategy_ == nullptr) {
     id = fair_.pick(scene_);
-  } else if (id = scene_.runnable.next_from(0); scene_.runnable.next_from(index(id) + 1) != ThreadId::none) {
+  } else if (scene_.runnable.has_several()) {
     id = ask();
-  } else if (watcher_ != nullptr && watcher_->pick(scene_) == ThreadId::none) {
+  } else if (id = scene_.runnable.next_from(0);
+             watcher_ != nullptr && watcher_->pick(scene_) == ThreadId::none) {
     end(Ending::abandoned);
   }
   if (recorder_ != nullptr) recorder_->picked(*this, id);

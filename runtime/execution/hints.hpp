@@ -48,7 +48,7 @@ class Hints {
   }
 
  private:
-  static constexpr std::size_t kSize = 1 << 14;
+  static constexpr std::size_t kSize = 1 << 17;
   static constexpr std::uintptr_t kGenerationStep = std::uintptr_t{8} << 48;
   static constexpr std::uintptr_t kSuspended = -kGenerationStep;
 

@@ -1,72 +1,102 @@
-// A vector clock for many threads, which copies and joins in constant time where it can.
+// A vector clock for many threads, which shares what it can with other clocks.
+//
+// Its times lie in blocks, which a table lists, and both are copied only to be changed. Clocks mostly agree
+// on threads that have ended or are far away, so a join looks at the few blocks that differ.
 //
 // When a thousand threads take turns at a lock, each learns of nearly all the others at every turn. But what
-// it learns is just the lock's clock, which has one entry more than before. So clocks share a ledger: the
-// newest values, and a log of changes that leads back to older ones. A clock is a version in a ledger, and of
-// two versions in one lineage the later includes the earlier. Only unrelated clocks are joined entry by
-// entry.
+// it learns is just the lock's clock, which has grown out of its own. So a table has a version in a lineage,
+// and of two in one lineage the later includes the earlier.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <span>
 
 namespace plait {
 
-// Each of so many times becomes the later of itself and its counterpart.
-template <std::uint32_t kCount>
-[[gnu::always_inline]] inline void raise_times(std::uint32_t* mine, const std::uint32_t* theirs) {
-  using Four [[gnu::vector_size(16), gnu::aligned(4), gnu::may_alias]] = std::uint32_t;
-#pragma GCC unroll 8
-  for (std::uint32_t i = 0; i < kCount; i += 4) {
-    Four& target = *reinterpret_cast<Four*>(mine + i);
-    const Four source = *reinterpret_cast<const Four*>(theirs + i);
-    target = target < source ? source : target;
-  }
-}
-
 class SharedClock {
+  static constexpr std::uint32_t kBlockSize = 64;
+
+  struct Block {
+    std::uint32_t times[kBlockSize];
+    std::uint32_t users;
+    Block* next_spare;
+  };
+
+  struct Version {
+    [[nodiscard]] bool includes(Version other) const {
+      return lineage == other.lineage && number >= other.number;
+    }
+
+    std::uint32_t lineage = 0;
+    std::uint32_t number = 0;
+  };
+
+  // Its blocks follow it in memory.
+  struct Table {
+    [[nodiscard]] Block** blocks() { return reinterpret_cast<Block**>(this + 1); }
+    [[nodiscard]] bool includes(const Table& other) const {
+      return version.includes(other.version) || source.includes(other.version);
+    }
+
+    std::uint32_t size;
+    std::uint32_t users;
+    Version version;
+    Version source;     // the last one of another lineage that it took in
+    bool is_continued;  // another table has the lineage's next version
+    Table* next_spare;
+  };
+
  public:
   SharedClock() = default;
   SharedClock(const SharedClock&) = delete;
   SharedClock& operator=(const SharedClock& other);
   ~SharedClock() = default;
 
-  // Ledgers lie in scratch memory, and spare ones wait here. Each execution needs its own.
-  struct Ledger;
+  // Tables and blocks lie in scratch memory, and spare ones wait here. Each execution needs its own.
   struct Pool {
-    Ledger* spare[8] = {};  // by size
+    Table* spare_tables[4] = {};  // by size
+    Block* spare_blocks = nullptr;
+    Block* zeros = nullptr;
     std::uint32_t lineages = 0;
   };
   static void draw_on(Pool& pool) { pool_ = &pool; }
 
-  [[nodiscard]] std::uint32_t operator[](std::uint32_t entry) const;
+  [[nodiscard]] std::uint32_t operator[](std::uint32_t entry) const {
+    return std::max(entry == ahead_entry_ ? ahead_time_ : 0, in_table(entry));
+  }
+
   // For the entry of the thread that has this clock, which changes often and which nobody else knows yet.
-  void set_own(std::uint32_t entry, std::uint32_t time);
+  void set_own(std::uint32_t entry, std::uint32_t time) {
+    if (ahead_entry_ != entry && ahead_time_ > in_table(ahead_entry_)) raise(ahead_entry_, ahead_time_);
+    ahead_entry_ = entry;
+    ahead_time_ = time;
+  }
+
   void join(const SharedClock& other);
   void clear() { *this = SharedClock(); }
 
  private:
-  struct Version {
-    std::uint32_t lineage = 0;
-    std::uint32_t number = 0;
-  };
+  [[nodiscard]] std::uint32_t in_table(std::uint32_t entry) const {
+    if (table_ == nullptr || entry / kBlockSize >= table_->size) return 0;
+    return table_->blocks()[entry / kBlockSize]->times[entry % kBlockSize];
+  }
 
-  [[nodiscard]] std::uint32_t in_ledger(std::uint32_t entry) const;
-  [[nodiscard]] std::span<const std::uint32_t> values(std::span<std::uint32_t> room) const;
-  void share(Ledger* ledger, std::uint32_t version);
-  void append(std::uint32_t entry, std::uint32_t time);
-  void move_to_new_ledger(std::size_t size);
-  void join_ledger(const SharedClock& other);
-  void join_unrelated(const SharedClock& other);
+  static Block& make_block();
+  static void let_go(Block& block);
+  static void let_go(Table& table);
+  static Block& join(Block& mine, Block& theirs);
+
+  void share(Table* table);
+  Table& table_to_change(std::uint32_t size);
+  void raise(std::uint32_t entry, std::uint32_t time);
+  void join_unrelated(Table& theirs);
 
   static inline Pool* pool_ = nullptr;
 
-  Ledger* ledger_ = nullptr;
-  std::uint32_t version_ = 0;
-  // One entry may be ahead of the ledger.
+  Table* table_ = nullptr;
+  // One entry may be ahead of the table.
   std::uint32_t ahead_entry_ = 0;
   std::uint32_t ahead_time_ = 0;
-  Version included_;  // the last one of another lineage that was joined
 };
 
 }  // namespace plait

@@ -85,6 +85,8 @@ struct Thread : Pending {
   Hints hints{id};
   Range stack;
   ThreadNumber number = 0;
+  std::uint32_t accesses_left = kLongRun;  // plain ones, counted round and round
+  std::uint64_t outside_writes = 0;        // to memory other than its own stack, as far as hooks show
 
   // While it waits.
   Op waits_in = Op::start;  // start when it does not
@@ -97,10 +99,8 @@ struct Thread : Pending {
   Thread* previous_waiter = nullptr;
 
   SpinWatch* watch = nullptr;
-  std::uint64_t outside_writes = 0;  // to memory other than its own stack, as far as hooks show
   Fences* fences = nullptr;
   std::uint32_t ignoring = 0;
-  std::uint32_t accesses_left = kLongRun;  // plain ones, counted round and round
   std::uint64_t step_at_wrap = ~std::uint64_t{0};
   Range paused_at;  // the memory of the plain access that it stands before
 

@@ -1,6 +1,7 @@
 // A table from addresses to records that last for one execution and never move.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -15,7 +16,7 @@ class AddressMap {
 
   // The record is made, from the key, on first use.
   Record& operator[](std::uintptr_t key) {
-    const Slot& first = slots_[first_place(key) & mask_];
+    const Slot& first = slots_[first_place(key)];
     if (first.key == key && first.record != nullptr) [[likely]] {
       return *first.record;
     }
@@ -38,7 +39,10 @@ class AddressMap {
   };
   static constexpr std::size_t kFirstSize = 16;
 
-  static std::size_t first_place(std::uintptr_t key) { return (key * 0x9e3779b97f4a7c15) >> 36; }
+  // The top bits of this product spread the elements of an array evenly.
+  [[nodiscard]] std::size_t first_place(std::uintptr_t key) const {
+    return (key * 0x9e3779b97f4a7c15) >> shift_;
+  }
 
   [[nodiscard]] Slot& slot_of(std::uintptr_t key) const {
     for (std::size_t i = first_place(key);; ++i) {
@@ -54,6 +58,7 @@ class AddressMap {
     if (++size_ * 2 > mask_) {
       const Slot* old = std::exchange(slots_, scratch::make_array<Slot>((mask_ + 1) * 4));
       const std::size_t old_mask = std::exchange(mask_, (mask_ * 4) + 3);
+      shift_ -= 2;
       for (std::size_t i = 0; i <= old_mask; ++i) {
         if (old[i].record != nullptr) slot_of(old[i].key) = old[i];
       }
@@ -64,6 +69,7 @@ class AddressMap {
   }
 
   Slot* slots_ = scratch::make_array<Slot>(kFirstSize);
+  int shift_ = std::countl_zero(kFirstSize - 1);
   std::size_t mask_ = kFirstSize - 1;
   std::size_t size_ = 0;
 };

@@ -20,16 +20,16 @@ std::vector<Mapped> read_mappings() {
     const char* dash = std::from_chars(text.data() + line, end, range.begin, 16).ptr;
     const char* permissions = std::from_chars(dash + 1, end, range.end, 16).ptr + 1;
     if (!layout::kAll.overlaps(range)) {
-      mappings.push_back({range, permissions[1] == 'w' && permissions[3] == 'p'});
+      mappings.push_back({range, permissions[1] == 'w', permissions[3] != 'p'});
     }
   }
   return mappings;
 }
 
-std::vector<Range> writable_regions() {
+std::vector<Range> writable_regions(const std::vector<Mapped>& mappings) {
   std::vector<Range> regions;
-  for (const Mapped& mapped : read_mappings()) {
-    if (mapped.private_writable) regions.push_back(mapped.range);
+  for (const Mapped& mapped : mappings) {
+    if (mapped.is_writable && !mapped.is_shared) regions.push_back(mapped.range);
   }
   return without(regions, own_data());
 }

@@ -9,14 +9,15 @@ namespace plait {
 
 struct Mapped {
   Range range;
-  bool private_writable = false;
+  bool is_writable = false;
+  bool is_shared = false;
 };
 
 // In order of address, without Plait's fixed ranges.
 std::vector<Mapped> read_mappings();
 
 // The private memory that the program can write, without libplait's own.
-std::vector<Range> writable_regions();
+std::vector<Range> writable_regions(const std::vector<Mapped>& mappings = read_mappings());
 
 // The writable part of libplait itself.
 Range own_data();

@@ -49,7 +49,11 @@ std::unique_ptr<Snapshot> Snapshot::take(const Slots& slots) {
 }
 
 Snapshot::Snapshot(const Slots& slots, Descriptor pagemap)
-    : slots_(slots), pagemap_(std::move(pagemap)), regions_(writable_regions()), entries_(kEntriesPerRead) {
+    : slots_(slots), pagemap_(std::move(pagemap)), entries_(kEntriesPerRead) {
+  const std::vector<Mapped> mappings = read_mappings();
+  regions_ = writable_regions(mappings);
+  shares_memory_ = std::ranges::any_of(
+      mappings, [](const Mapped& mapped) { return mapped.is_writable && mapped.is_shared; });
   std::uint64_t cost = kFreshStartPages;
   for (const Range region : regions_) cost += region.size() / kPageSize;
   next_fresh_start_ = cost * kFreshStartRarity;
@@ -156,7 +160,7 @@ std::size_t Snapshot::restore(std::uint32_t slots_used, bool made_system_calls) 
 bool Snapshot::mark(std::uint32_t slots_used) {
   drop_mark();
   find_written(slots_used);
-  if (known_.size() > kMostMarkedPages) return false;
+  if (shares_memory_ || known_.size() > kMostMarkedPages) return false;
   Mark& mark = mark_.emplace(slots_used);
   const auto add = [&](const Page page) {
     static constexpr PageCopy kZeros{};

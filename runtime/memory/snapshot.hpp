@@ -35,7 +35,8 @@ class Snapshot {
   // Returns how many pages it put back. The kernel's writes, in system calls, are the harder to notice.
   std::size_t restore(std::uint32_t slots_used, bool made_system_calls);
   // A mark is a second state to go back to: the present one, in an execution that began at the start. It
-  // lasts until another page is written. Returns false if it would take too much memory.
+  // lasts until another page is written. Returns false if it would take too much memory, or if the program
+  // can write memory that it shares with other processes, which is never put back.
   bool mark(std::uint32_t slots_used);
   [[nodiscard]] bool has_mark() const { return mark_.has_value(); }
   // Between executions: chooses which of the two the memory holds, and restore() goes back to.
@@ -90,6 +91,7 @@ class Snapshot {
   const Slots& slots_;
   Descriptor pagemap_;
   std::vector<Range> regions_;
+  bool shares_memory_ = false;
   std::optional<Keeper> keeper_{std::in_place};
   long faults_ = -1;
   bool trusts_fault_mark_ = false;

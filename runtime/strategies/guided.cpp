@@ -56,7 +56,7 @@ ThreadId Guided::pick(const Scene& scene) {
   } else if (scene.steps > last_step_) {
     return ThreadId::none;
   } else if (scene.steps % (1 + (scene.thread_count() / kThreadsPerStride)) == 0 &&
-             scene.runnable.size() > 1 && states_.size() <= kMostStates) {
+             scene.runnable.has_several() && states_.size() <= kMostStates) {
     visit(scene);
   }
   if (chosen == ThreadId::none || !scene.runnable.contains(chosen)) {

@@ -21,7 +21,7 @@ class Sampler : public Strategy {
 
  protected:
   Random& random() { return random_; }
-  ThreadId any(const ThreadSet& threads) { return threads.at(random_.below(threads.size())); }
+  ThreadId any(const ThreadSet& threads) { return threads.draw(random_); }
 
   [[nodiscard]] bool times_out_early() const { return times_out_early_; }
   // Whether this execution lets the thread run now; it may not want timeouts to fire early.

@@ -2,7 +2,7 @@
 
 namespace plait {
 
-ThreadSet::High& ThreadSet::grow(std::uint32_t begin, std::uint32_t end) {
+[[gnu::always_inline]] inline ThreadSet::High& ThreadSet::grow(std::uint32_t begin, std::uint32_t end) {
   if (high_ == nullptr) high_ = &scratch::make<High>();
   high_->begin = high_->begin == high_->end ? begin : std::min(high_->begin, begin);
   high_->end = std::max(high_->end, end);
@@ -53,24 +53,26 @@ std::uint32_t ThreadSet::count_all() const {
 }
 
 // No branch depends on the rank, which is usually drawn at random.
-ThreadId ThreadSet::search(std::uint32_t rank) const {
-  std::uint32_t first = 0;
-  std::uint64_t bits = low_;
-  if (!is_small()) {
-    std::uint32_t before = std::popcount(low_);
-    std::uint32_t passed = 0;
-    std::uint32_t skipped = 0;
-    for (std::uint32_t i = high_->begin; i < high_->end; ++i) {
-      const std::uint32_t is_passed = before <= rank ? ~0U : 0;
-      passed -= is_passed;
-      skipped = std::max(skipped, before & is_passed);
-      before += std::popcount(high_->bits[i]);
-    }
-    const std::uint32_t place = (high_->begin + passed - 1) & (passed != 0 ? ~0U : 0);
-    bits = high_->bits[place] | (low_ & (place == 0 ? ~std::uint64_t{0} : 0));
-    first = place * 64;
-    rank -= skipped;
+template <class Rank>
+[[gnu::always_inline]] inline ThreadId ThreadSet::search_by(Rank rank_among) const {
+  const std::uint32_t begin = is_small() ? 1 : high_->begin;
+  const std::uint32_t words = is_small() ? 0 : high_->end - begin;
+  // How many members come before the low word, and before each of the others.
+  std::uint32_t before[(kMaxThreads / 64) + 1];
+  before[0] = 0;
+  std::uint32_t members = std::popcount(low_);
+  for (std::uint32_t i = 0; i < words; ++i) {
+    before[i + 1] = members;
+    members += std::popcount(high_->bits[begin + i]);
   }
+  std::uint32_t rank = rank_among(members);
+  std::uint32_t passed = 0;
+  for (std::uint32_t left = words + 1; left > 1; left -= left / 2)
+    passed += left / 2 & (before[passed + (left / 2)] <= rank ? ~0U : 0);
+  rank -= before[passed];
+  const std::uint32_t place = (begin + passed - 1) & (passed != 0 ? ~0U : 0);
+  std::uint64_t bits = (is_small() ? 0 : high_->bits[place]) | (low_ & (place == 0 ? ~std::uint64_t{0} : 0));
+  std::uint32_t first = place * 64;
   for (std::uint32_t width = 32; width >= 8; width /= 2) {
     const std::uint32_t count = std::popcount(bits & ((std::uint64_t{1} << width) - 1));
     const std::uint32_t is_passed = count <= rank ? ~0U : 0;
@@ -79,6 +81,38 @@ ThreadId ThreadSet::search(std::uint32_t rank) const {
     first += width & is_passed;
   }
   return ThreadId{first + kByte[bits & 0xff][rank]};
+}
+
+ThreadId ThreadSet::search(std::uint32_t rank) const {
+  return search_by([rank](std::uint32_t /*count*/) { return rank; });
+}
+
+ThreadId ThreadSet::draw_among_many(Random& random) const {
+  if (is_small()) return search_by([&](std::uint32_t count) { return random.below(count); });
+  // A guess that hits is as even as a search, and need not wait for a count. The low word counts as lying
+  // just before the others.
+  const std::uint64_t room = 64 * std::uint64_t{high_->end - high_->begin + 1};
+  if (high_->was_dense) {
+    high_->bits[0] = low_;
+    const std::uint32_t gap = 64 * (high_->begin - 1);
+    std::uint32_t found = index(ThreadId::none);
+#pragma GCC unroll 2
+    for (int pair = 0; pair < 2; ++pair) {
+      const std::uint64_t luck = random.next();
+#pragma GCC unroll 2
+      for (const std::uint64_t half : {luck >> 32, luck & 0xffffffff}) {
+        auto guess = static_cast<std::uint32_t>(half * room >> 32);
+        guess += gap & -static_cast<std::uint32_t>(guess >= 64);
+        found ^= (found ^ guess) & -static_cast<std::uint32_t>(high_->bits[guess / 64] >> (guess % 64) & 1);
+      }
+    }
+    high_->bits[0] = 0;
+    if (ThreadId{found} != ThreadId::none) return ThreadId{found};
+  }
+  return search_by([&](std::uint32_t count) {
+    high_->was_dense = 4 * std::uint64_t{count} > room;
+    return random.below(count);
+  });
 }
 
 }  // namespace plait

@@ -8,6 +8,7 @@
 
 #include "memory/layout.hpp"
 #include "memory/scratch.hpp"
+#include "support/random.hpp"
 
 namespace plait {
 
@@ -65,8 +66,9 @@ class ThreadSet {
   void keep_only(const ThreadSet& other);
 
   [[nodiscard]] bool includes(const ThreadSet& other) const {
-    for (std::uint32_t i = 0; i < other.words(); ++i) {
-      if ((other.word(i) & ~word(i)) != 0) return false;
+    if ((other.low_ & ~low_) != 0) return false;
+    for (std::uint32_t i = other.is_small() ? 1 : other.high_->begin; i < other.words(); ++i) {
+      if ((other.high_->bits[i] & ~word(i)) != 0) return false;
     }
     return true;
   }
@@ -90,6 +92,21 @@ class ThreadSet {
       return ThreadId{kByte[low_][rank]};
     }
     return search(rank);
+  }
+
+  // Any member, each as likely as another.
+  [[nodiscard]] ThreadId draw(Random& random) const {
+    if (is_small() && low_ < 256) [[likely]] {
+      return at(random.below(size()));
+    }
+    return draw_among_many(random);
+  }
+
+  [[nodiscard]] bool has_several() const {
+    std::uint32_t count = std::popcount(low_);
+    for (std::uint32_t i = is_small() ? 1 : high_->begin; i < words() && count < 2; ++i)
+      count += std::popcount(high_->bits[i]);
+    return count > 1;
   }
 
   // The first member whose id is at least `start`.
@@ -122,6 +139,7 @@ class ThreadSet {
     // The words that may have members. Threads tend to end in the order in which they began.
     std::uint32_t begin = 1;
     std::uint32_t end = 1;
+    bool was_dense = false;                     // at the last draw that counted them
     std::uint64_t bits[kMaxThreads / 64] = {};  // bits[0] stays zero
   };
 
@@ -152,6 +170,9 @@ class ThreadSet {
   void remove_high(const ThreadSet& other);
   [[nodiscard]] std::uint32_t count_all() const;
   [[nodiscard]] ThreadId search(std::uint32_t rank) const;
+  [[nodiscard]] ThreadId draw_among_many(Random& random) const;
+  template <class Rank>
+  ThreadId search_by(Rank rank_among) const;
 
   std::uint64_t low_ = 0;
   High* high_ = nullptr;

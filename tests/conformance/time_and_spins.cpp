@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <mutex>
 #include <thread>
+#include <vector>
 
 #include "conformance.hpp"
 
@@ -80,8 +81,8 @@ PASSES(sleepers_far_apart_wake_in_order) {
     std::this_thread::sleep_for(mine * 1h);
     CHECK(++turn == mine);
   };
-  const std::jthread second(take_turn, 2);
-  const std::jthread first(take_turn, 1);
+  std::vector<std::jthread> sleepers(20);
+  for (int i = 0; i < 20; ++i) sleepers[i] = std::jthread(take_turn, 1 + (7 * i % 20));
 }
 
 FAILS(a_short_timeout_races_with_the_completion, "assertion") { CHECK(is_notified_within(10ms)); }

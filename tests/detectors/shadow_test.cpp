@@ -42,7 +42,7 @@ TEST_F(Clocks, EqualPlainVectorsUnderRandomSynchronisation) {
   for (std::uint64_t seed = 0; seed < 60; ++seed) {
     begin_execution();
     Random random(seed);
-    const std::uint32_t count = 2 + random.below(seed % 2 == 0 ? 300 : 60);
+    const std::uint32_t count = 2 + random.below(seed % 10 == 0 ? 700 : seed % 2 == 0 ? 300 : 60);
     std::vector<Twin> threads(count, Twin(count));
     std::vector<Twin> locks(random.any_scale(8), Twin(count));
     const std::uint64_t odds = random.any_scale(512);
@@ -90,7 +90,13 @@ TEST_F(Clocks, TakeNoMoreMemoryForALongerRun) {
 // One word, used in the way in which the detector uses a cell.
 class Word {
  public:
-  Word(bool takes_hints, std::uint32_t threads) : takes_hints_(takes_hints), threads_(threads) {}
+  explicit Word(bool takes_hints) : takes_hints_(takes_hints) {}
+
+  // For an execution with so many threads. The hints stay.
+  void renew(std::uint32_t threads) {
+    threads_ = threads;
+    cell_.renew([](bool /*was_used*/) {});
+  }
 
   // The steps of the accesses that it may race with.
   std::set<std::uint32_t> access(const Use& use, const VectorClock& clock) {
@@ -111,6 +117,8 @@ class Word {
     std::set<std::uint32_t> races;
     Cell::Place place{};
     if (takes_hints_ && (use.label.kind & Use::kAtomic) == 0) place = cell_.note_quickly(use.label, clock);
+    if (takes_hints_ && (use.label.kind & Use::kAtomic) != 0)
+      place.use = cell_.note_atomic_quickly(use.label, clock);
     if (place.use != nullptr) {
       *place.use = use;
     } else {
@@ -124,18 +132,23 @@ class Word {
 
  private:
   bool takes_hints_;
-  std::uint32_t threads_;
+  std::uint32_t threads_ = 0;
   Cell cell_;
   std::map<std::uint32_t, Cell::Place> hints_;
 };
 
 using Cells = ScratchFixture;
 
-TEST_F(Cells, FindTheFirstRaceOnlyTrueOnesAndTheSameWithHints) {
+TEST_F(Cells, FindTheFirstRaceOnlyTrueOnesAndTheSameWithHintsFromEarlierExecutions) {
   constexpr unsigned kShapes[] = {0x0f, 0xf0, 0xff, 0x01, 0x03, 0x3c};
   int with_races = 0;
+  Word hinted(true);
   for (std::uint64_t seed = 0; seed < 3000; ++seed) {
     begin_execution();
+    if (seed % 8 == 0) {
+      scratch::drop_kept(true);
+      hinted = Word(true);
+    }
     Random random(seed);
     const auto count = static_cast<std::uint32_t>(1 + random.any_scale(40));
     const std::uint64_t shapes = 1 + random.below(std::size(kShapes));
@@ -145,8 +158,8 @@ TEST_F(Cells, FindTheFirstRaceOnlyTrueOnesAndTheSameWithHints) {
     std::vector<Twin> threads(count, Twin(count));
     for (std::uint32_t i = 0; i < count; ++i) threads[i].tick(i);
     Twin lock(count);
-    Word hinted(true, count);
-    Word plain(false, count);
+    hinted.renew(count);
+    Word plain(false);
     std::vector<Use> all;
     bool has_raced = false;
     for (std::uint32_t step = 0; step < 150; ++step) {

@@ -90,11 +90,14 @@ class Run(EndToEnd):
         lines.write_text("first\nsecond\n")
         for scenario in ("memory", "descriptors", "mappings", "library", "input"):
             with self.subTest(scenario):
-                fast, fork = (self.result(PLAIT, "run", "--strategy=random", "--shrink=no", "--reset", reset,
-                                          SCENARIOS, scenario, PROGRAMS / "libplugin.so", stdin=lines, status=1)
-                              for reset in ("auto", "fork"))
+                def search(seed: int, reset: str) -> dict:
+                    return self.result(PLAIT, "run", "--strategy=random", "--shrink=no", f"--seed={seed}", "--reset",
+                                       reset, SCENARIOS, scenario, PROGRAMS / "libplugin.so", stdin=lines, status=1)
+
+                # A failure in the first few executions would say little about the reset.
+                seed = next(seed for seed in range(1, 20) if search(seed, "auto")["executions"] > 5)
+                fast, fork = search(seed, "auto"), search(seed, "fork")
                 self.assertEqual(fast["failure"]["kind"], "exit")
-                self.assertGreater(fast["executions"], 5)
                 for field in ("executions", "steps", "failure"):
                     self.assertEqual(fast[field], fork[field])
 

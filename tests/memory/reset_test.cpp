@@ -1,5 +1,6 @@
 // Every execution must start from the same memory, however rarely a page is written, and by whom.
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,6 +9,8 @@
 #include <ctime>
 #include <plait/gtest.hpp>
 #include <thread>
+#include <utility>
+#include <vector>
 
 namespace {
 
@@ -38,6 +41,51 @@ PLAIT_TEST(Reset, UndoesTheCLibrarysStatics, .strategy = "random", .executions =
   EXPECT_STREQ(std::strtok(text, " "), "one");
   const std::time_t epoch = 0;
   EXPECT_EQ(std::gmtime(&epoch)->tm_year, 70);
+}
+
+thread_local int own_number = 0;
+
+// All before the first decision is run only now and then.
+PLAIT_TEST(SetUp, LeavesEveryExecutionWhatItMade, .executions = 3000) {
+  ASSERT_TRUE(is_untouched());
+  pages[1][100] = 1;
+  std::vector<int> numbers(5000, 7);
+  own_number = 3;
+  errno = EDOM;
+  std::thread other([&] { numbers[plait::choose(numbers.size())] = 8; });
+  EXPECT_EQ(std::exchange(errno, 0), EDOM);
+  EXPECT_EQ(std::exchange(own_number, 4), 3);
+  EXPECT_EQ(pages[1][100], 1);
+  pages[1][100] = 2;
+  other.join();
+  EXPECT_EQ(std::ranges::count(numbers, 7), 4999);
+}
+
+TEST(SetUp, RunsEachTimeIfItObserves) {
+  plait::Result result = plait::explore({.strategy = "random", .executions = 200}, [] {
+    plait::observe("set-up", 1);
+    plait::choose(2);
+  });
+  EXPECT_EQ(result.observations["set-up"]["1"], 200);
+}
+
+PLAIT_TEST(SetUp, RunsEachTimeIfItCallsTheKernel, .strategy = "random", .executions = 50) {
+  const int file = open("/proc/self/exe", O_RDONLY);
+  plait::choose(2);
+  EXPECT_EQ(lseek(file, 1, SEEK_CUR), 1);
+}
+
+TEST(SetUp, RunsEachTimeIfItMayWriteSharedMemory) {
+  auto* shared = static_cast<volatile int*>(
+      mmap(nullptr, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+  const plait::Result result = plait::explore({.strategy = "random", .executions = 200}, [shared] {
+    *shared = 0;
+    plait::choose(2);
+    if (*shared != 0) std::abort();
+    *shared = 1;
+  });
+  munmap(const_cast<int*>(shared), 4096);
+  EXPECT_TRUE(result.ok()) << result.report;
 }
 
 #ifdef __x86_64__

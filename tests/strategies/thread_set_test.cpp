@@ -1,5 +1,6 @@
 #include "strategies/thread_set.hpp"
 
+#include <map>
 #include <set>
 #include <vector>
 
@@ -49,10 +50,28 @@ TEST_F(ThreadSets, EqualStandardSetsUnderRandomChanges) {
       std::vector<ThreadId> ranked(set.size());
       for (std::uint32_t rank = 0; rank < set.size(); ++rank) ranked[rank] = set.at(rank);
       ASSERT_TRUE(std::ranges::equal(listed, members) && ranked == listed && set.empty() == members.empty() &&
-                  set.contains(id) == members.contains(id) &&
+                  set.contains(id) == members.contains(id) && set.has_several() == (members.size() > 1) &&
                   set.includes(sets[1 - mine]) == std::ranges::includes(members, others))
           << "seed " << seed << ", change " << change;
     }
+  }
+}
+
+TEST_F(ThreadSets, DrawEachMemberEquallyOften) {
+  constexpr int kDrawsEach = 400;
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    scratch::clear();
+    Random random(seed);
+    ThreadSet set;
+    std::map<ThreadId, int> draws;
+    const std::uint64_t first = random.any_scale(2000);
+    const std::uint64_t range = random.any_scale(1000);
+    for (std::uint64_t i = random.any_scale(2 * range); i > 0; --i)
+      draws[ThreadId{static_cast<std::uint32_t>(random.below(range) + (random.one_in(8) ? 0 : first))}] = 0;
+    for (const auto& [id, count] : draws) set.add(id);
+    for (std::size_t i = kDrawsEach * draws.size(); i > 0; --i) ++draws.at(set.draw(random));
+    // Five standard deviations.
+    for (const auto& [id, count] : draws) ASSERT_NEAR(count, kDrawsEach, 100) << "seed " << seed;
   }
 }
 
