@@ -12,18 +12,20 @@ namespace plait {
 namespace {
 
 constexpr std::uint32_t kMostPatience = 4096;
+constexpr std::uint32_t kLoadsPerSaving = 256;
+constexpr std::size_t kSmallShadow = 16 << 10;
 constexpr std::size_t kMostBytes = std::size_t{256} << 20;
 
-std::vector<std::byte> copy_of(Range range) {
-  return {pointer_to(range.begin), pointer_to(round_up(range.end, UndoList::kChunk))};
-}
-
-// Even a write that changes nothing would give the reset a page more.
-void set_errno(int number) {
-  if (errno != number) errno = number;
-}
-
 }  // namespace
+
+Prelude::Ambient Prelude::Ambient::now() { return {errno, processor::loose_floating_point_state()}; }
+
+[[gnu::always_inline]] inline void Prelude::Ambient::put_back() const {
+  // Even a write that changes nothing would give the reset a page more.
+  if (errno != error_number) errno = error_number;
+  if (processor::loose_floating_point_state() != floating_point)
+    processor::set_loose_floating_point_state(floating_point);
+}
 
 // The race detector's hints point into kept memory, so a copy of that must lack nothing.
 [[gnu::always_inline]] inline bool Prelude::is_current() const {
@@ -33,7 +35,7 @@ void set_errno(int number) {
 
 Execution& Prelude::begin_at_start(Thread::Main main) {
   if (snapshot_ != nullptr) snapshot_->move_to(false);
-  set_errno(0);
+  at_start_.put_back();
   system_calls::arm();
   return Execution::begin(stage_, main);
 }
@@ -41,7 +43,6 @@ Execution& Prelude::begin_at_start(Thread::Main main) {
 Execution& Prelude::run_and_save(Thread::Main main) {
   saved_.reset();
   waited_ = 0;
-  patience_ = std::min(2 * patience_, kMostPatience);
   Strategy* decider = std::exchange(stage_.strategy, static_cast<Strategy*>(this));
   const std::uint64_t blocks = SharedMemory::blocks_in_use();
   Execution& execution = begin_at_start(main);
@@ -55,16 +56,15 @@ Execution& Prelude::run_and_save(Thread::Main main) {
       outcome.wanted != Refinements() || scratch::used().size() + scratch::kept().size() > kMostBytes) {
     return execution;
   }
-  const int error_number = errno;
+  const Ambient ambient = Ambient::now();
   system_calls::disarm();
   if (snapshot_->mark(stage_.slots_used)) {
-    Saved& saved =
-        saved_.emplace(Saved{stage_.rules, outcome, stage_.slots_used, error_number, scratch::kept_generation,
-                             scratch::kept_top, copy_of(scratch::used()), copy_of(scratch::kept())});
-    saved.undo.add_copy(pointer_to(scratch::used().begin), saved.scratch);
-    saved.undo.add_copy(pointer_to(scratch::kept().begin), saved.kept);
+    Saved& saved = saved_.emplace(Saved{stage_.rules, outcome, stage_.slots_used, ambient,
+                                        scratch::kept_generation, scratch::kept_top});
+    saved.undo.add_copy_of(scratch::used());
+    saved.undo.add_copy_of(scratch::kept());
   }
-  set_errno(error_number);
+  ambient.put_back();
   system_calls::arm();
   return execution;
 }
@@ -75,7 +75,7 @@ Execution& Prelude::run_and_save(Thread::Main main) {
   saved.undo.apply();
   stage_.outcome.start_from(saved.outcome);
   stage_.slots_used = saved.slots_used;
-  set_errno(saved.error_number);
+  saved.ambient.put_back();
   system_calls::arm();
   Execution& execution = Execution::current();
   execution.follow(*stage_.strategy);
@@ -85,11 +85,15 @@ Execution& Prelude::run_and_save(Thread::Main main) {
 Execution& Prelude::begin_execution(Thread::Main main) {
   if (snapshot_ != nullptr && !stage_.strategy->watches() && stage_.recorder == nullptr) {
     if (is_current()) [[likely]] {
-      return load();
+      // Only an execution from the start finds out whether most of a large shadow has fallen idle.
+      if (++loads_ % kLoadsPerSaving != 0 || scratch::kept().size() <= kSmallShadow) return load();
+      return run_and_save(main);
     }
     // Coverage counters and recordings count what each execution does.
-    if (++waited_ >= patience_ && !counters::present && stage_.rules.recording == 0)
+    if (++waited_ >= patience_ && !counters::present && stage_.rules.recording == 0) {
+      patience_ = std::min(2 * patience_, kMostPatience);
       return run_and_save(main);
+    }
   }
   return begin_at_start(main);
 }

@@ -6,7 +6,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <vector>
 
 #include "execution/execution.hpp"
 #include "memory/snapshot.hpp"
@@ -25,16 +24,23 @@ class Prelude final : private Strategy {
   Execution& begin_execution(Thread::Main main);
 
  private:
+  // What the worker's own code, or the last execution, may have changed since the reset.
+  struct Ambient {
+    static Ambient now();
+    void put_back() const;
+
+    int error_number;
+    std::uint64_t floating_point;
+  };
+
   struct Saved {
     Rules rules;
     PlainOutcome outcome;
     std::uint32_t slots_used;
-    int error_number;
+    Ambient ambient;
     std::uint64_t kept_generation;
     std::uintptr_t kept_top;
-    std::vector<std::byte> scratch;
-    std::vector<std::byte> kept;
-    UndoList undo;  // of those two
+    UndoList undo;  // of the runtime's own memory
   };
 
   [[nodiscard]] bool is_current() const;
@@ -50,10 +56,12 @@ class Prelude final : private Strategy {
 
   Stage& stage_;
   Snapshot* snapshot_ = nullptr;
+  Ambient at_start_{0, processor::loose_floating_point_state()};
   std::optional<Saved> saved_;
   // The first executions write new pages, which spoils what is saved. So each try waits longer than the last.
   std::uint32_t patience_ = 4;
   std::uint32_t waited_ = 0;
+  std::uint32_t loads_ = 0;
 };
 
 }  // namespace plait

@@ -47,7 +47,10 @@ Runner::Runner(const Program& program, const Rules& rules, Channel& channel, Res
   if (program.hooks) reroute_imports();
   if (counters::present) hide_counters();
   on_exit(on_real_exit, nullptr);
-  if (reset == Reset::debugged) return;
+  if (reset == Reset::debugged) {
+    running.exclude_other_threads();
+    return;
+  }
   watch_for_stalls();
   if (reset == Reset::fast) {
     if (!sanitizer::checks_addresses) snapshot_ = Snapshot::take(slots_);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 
 #include "detectors/variable.hpp"
 #include "execution/vector_clock.hpp"
@@ -114,10 +115,8 @@ class Cell {
   void renew(Count count) {
     unsigned taken = 0;
     for (Variable* variable = first_; variable != nullptr; variable = variable->next_) {
-      const bool alone = (taken & variable->bytes_) == 0;
-      bool was_used = variable->reads_alone_ != alone;
-      variable->clear(alone, [&](const Use& use) { was_used |= use.epoch != 0; });
-      count(was_used);
+      variable->clear((taken & variable->bytes_) == 0, [](const Use& /*use*/) {});
+      count(std::exchange(variable->was_used_, false));
       taken |= variable->bytes_;
     }
   }

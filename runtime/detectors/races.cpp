@@ -39,7 +39,7 @@ RaceDetector::RaceDetector(Execution& execution)
   if (!points_.empty()) std::ranges::sort(points_, {}, [](const Point& point) { return low_half(point.pc); });
   const Recorder* recorder = execution.recorder();
   is_traced_ = recorder != nullptr && recorder->keeps_accesses();
-  gives_hints_ = points_.empty() && execution.stage().pauser == nullptr;
+  gives_hints_ = points_.empty() && execution.stage().pauser == nullptr && !running.has_other_threads();
   if (!gives_hints_ || is_traced_) Hints::forget_all();
   execution.ignore_accesses(0);
 }

@@ -22,9 +22,8 @@ Use& Variable::find_room(std::uint16_t thread) {
 
 Use& Variable::add(std::uint16_t thread) {
   const scratch::Keeping keeping;
-  if (size_ == capacity_) {
-    capacity_ *= 4;
-    Use* grown = static_cast<Use*>(scratch::allocate(capacity_ * sizeof(Use)));
+  if (size_ == 1U << (2 * growths_)) {
+    Use* grown = scratch::make_array<Use>(std::size_t{1} << (2 * ++growths_));
     for (std::uint16_t i = 0; i < size_; ++i) {
       grown[i] = uses_[i];
       uses_[i].label = {};

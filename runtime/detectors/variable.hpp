@@ -55,6 +55,8 @@ class Variable {
       }
       use.label = {ThreadId{use.label.thread}, 0, 0};
     }
+    // Among many threads, the next to read it is seldom one of these.
+    if (!kAreFew<Clock> && size_ > 2) size_ = 0;
     write_.label = label;
     return &write_;
   }
@@ -87,15 +89,18 @@ class Variable {
   template <class Look>
   [[gnu::always_inline]] void clear(bool alone, Look last_look) {
     last_look(write_);
+    std::uint32_t epochs = write_.epoch;
     write_ = {};
     bool has_many = size_ > kFewUses;
     for (Use& use : uses()) {
       last_look(use);
       has_many |= use.label.thread >= VectorClock::kFirst;
+      epochs |= use.epoch;
       use.epoch = 0;
       use.label = {ThreadId{use.label.thread}, 0, 0};
     }
     if (has_many) size_ = 0;
+    was_used_ |= epochs != 0;
     reads_alone_ = writes_alone_ = alone;
   }
 
@@ -107,14 +112,15 @@ class Variable {
   Use* uses_ = &first_;
   Variable* next_ = nullptr;  // in its word
   std::uint16_t size_ = 0;
-  std::uint16_t capacity_ = 1;
+  std::uint8_t growths_ = 0;  // each gives room for four times as many uses
+  bool was_used_ = false;     // in this execution, as far as clear() has seen
   std::uint8_t bytes_;
   std::uint8_t kind_;  // of its uses
   // Whether no other variable has a use that a read, or a write, of these bytes has to meet.
   bool reads_alone_ = false;
   bool writes_alone_ = false;
   std::span<std::uint16_t>* places_ = nullptr;  // by thread; right only if the use there is that thread's
-  Use first_;
+  Use first_{};
 };
 
 }  // namespace plait

@@ -14,6 +14,7 @@ constexpr std::uint64_t kStepsPerTick = 1024;
 constexpr Time kStepDuration = 1000;
 // Past the step bound, a fair schedule gets this many times as long to end the execution.
 constexpr std::uint64_t kFairFactor = 20;
+constexpr std::uint32_t kThreadsThatFitTheCache = 256;
 
 }  // namespace
 
@@ -35,7 +36,8 @@ Execution& Execution::begin(Stage& stage, Thread::Main main) {
 }
 
 Execution::Execution(Stage& stage)
-    : strategy_(stage.strategy),
+    : has_chores_(stage.recorder != nullptr),
+      strategy_(stage.strategy),
       watcher_(stage.strategy->watches() ? stage.strategy : nullptr),
       recorder_(stage.recorder),
       journal_(stage.journal),
@@ -52,8 +54,35 @@ Execution::Execution(Stage& stage)
   for (const std::uintptr_t mutex : stage.program.quiet_mutexes) objects_[mutex].quiet = true;
 }
 
+// Among many threads, each has left the caches by its next step. So the one after this is fetched meanwhile:
+// first its record, and after the switch what that points to.
+[[gnu::always_inline]] inline ThreadId Execution::ask_among_many() {
+  const ThreadId id = ask();
+  upcoming_ = nullptr;
+  if (live_threads_ <= kThreadsThatFitTheCache) return id;
+  thread(id).clock.prefetch_table();
+  const ThreadId forecast = strategy_->forecast(scene_);
+  upcoming_ = index(forecast) < scene_.thread_count() ? &thread(forecast) : nullptr;
+  prefetch_lines(address_of(upcoming_), sizeof(Thread) * 2 / 3);
+  has_chores_ = true;
+  return id;
+}
+
+void Execution::do_chores(Thread& thread) {
+  if (recorder_ != nullptr) serve_visits(thread);
+  has_chores_ = recorder_ != nullptr;
+  if (upcoming_ == nullptr) return;
+  prefetch_lines(upcoming_->frame - 192, 320);
+  if (!orders_) return;
+  upcoming_->footprint.prefetch();
+  upcoming_->clock.prefetch();
+  prefetch_lines(address_of(upcoming_->fiber.thread_pointer()) + address_of(&library_frame) -
+                     address_of(thread.fiber.thread_pointer()),
+                 1);
+}
+
 ThreadId Execution::pick_with_care() {
-  if (scene_.steps < next_attention_ && scene_.runnable.has_several()) return ask();
+  if (scene_.steps < next_attention_ && scene_.runnable.has_several()) return ask_among_many();
   if (resumed_stall_ != nullptr) refuse_stall();
   if (check_state_ != nullptr) check_state_(*this);
   if (scene_.steps >= next_tick_) keep_time();
@@ -71,7 +100,7 @@ ThreadId Execution::pick_with_care() {
   if (strategy_ == nullptr) {
     id = fair_.pick(scene_);
   } else if (scene_.runnable.has_several()) {
-    id = ask();
+    id = scene_.runnable.is_small() ? ask() : ask_among_many();
   } else if (id = scene_.runnable.next_from(0);
              watcher_ != nullptr && watcher_->pick(scene_) == ThreadId::none) {
     end(Ending::abandoned);

@@ -281,8 +281,8 @@ class Execution {
     self_ = &next;
     hints_ = next.hints;
     from.fiber.switch_to(next.fiber);
-    if (recorder_ != nullptr) [[unlikely]] {
-      serve_visits(from);
+    if (has_chores_) [[unlikely]] {
+      do_chores(from);
     }
   }
 
@@ -323,6 +323,8 @@ class Execution {
   void leave_queue(Thread& thread);
   ThreadId free_slot();
   void serve_visits(Thread& thread);
+  ThreadId ask_among_many();
+  void do_chores(Thread& thread);
   [[nodiscard]] std::uint64_t positions_of_all() const;
   [[noreturn]] void hang(FailureKind kind, std::string message);
   [[noreturn]] void refuse_stall();
@@ -333,6 +335,7 @@ class Execution {
   Thread* self_ = nullptr;
   Hints hints_{ThreadId::first};   // a copy of its own
   bool has_many_threads_ = false;  // more than VectorClock::Front can tell of
+  bool has_chores_;                // after each switch
   Scene scene_;
   std::uint64_t next_attention_ = 0;  // the step at which pick() next takes its slow path
   Strategy* strategy_;
@@ -348,6 +351,7 @@ class Execution {
   std::uint64_t work_ = 0;
 
   Stage& stage_;
+  const Thread* upcoming_ = nullptr;  // likely to run after the next thread
   Timers timers_;
   Spinners spinners_;
   SharedClock::Pool ledgers_;

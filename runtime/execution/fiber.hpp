@@ -47,6 +47,8 @@ class Fiber {
     });
   }
 
+  [[nodiscard]] void* thread_pointer() const { return thread_pointer_; }
+
  private:
   struct Borrowed {
     void deallocate(boost::context::stack_context& /*stack*/) {}

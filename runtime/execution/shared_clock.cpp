@@ -21,23 +21,32 @@ struct Leads {
 };
 
 // Writes the later of each two of 64 times, and says who has some time that is later than the other's.
-PLAIT_WIDE_VECTORS Leads take_later(std::uint32_t* later, const std::uint32_t* mine,
-                                    const std::uint32_t* theirs) {
-  using Eight [[gnu::vector_size(32), gnu::aligned(4), gnu::may_alias]] = std::uint32_t;
-  using Words [[gnu::vector_size(32)]] = std::uint64_t;
-  Words my_lead{};
-  Words their_lead{};
+[[gnu::always_inline]] inline Leads take_later(std::uint32_t* later, const std::uint32_t* mine,
+                                               const std::uint32_t* theirs) {
+  return processor::with_widest_vectors([=](auto size) {
+    constexpr std::size_t kSize = decltype(size)::value;
+    using Times [[gnu::vector_size(kSize), gnu::aligned(4), gnu::may_alias]] = std::uint32_t;
+    Times my_lead{};
+    Times their_lead{};
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < 64; i += kSize / 4) {
+      const Times one = *reinterpret_cast<const Times*>(mine + i);
+      const Times other = *reinterpret_cast<const Times*>(theirs + i);
+      const Times most = one < other ? other : one;
+      *reinterpret_cast<Times*>(later + i) = most;
+      my_lead |= most ^ other;
+      their_lead |= most ^ one;
+    }
+    std::uint64_t words[2][kSize / 8];
+    std::memcpy(words[0], &my_lead, kSize);
+    std::memcpy(words[1], &their_lead, kSize);
 #pragma GCC unroll 8
-  for (int i = 0; i < 8; ++i) {
-    const Eight one = reinterpret_cast<const Eight*>(mine)[i];
-    const Eight other = reinterpret_cast<const Eight*>(theirs)[i];
-    const Eight most = one < other ? other : one;
-    reinterpret_cast<Eight*>(later)[i] = most;
-    my_lead |= reinterpret_cast<Words>(most ^ other);
-    their_lead |= reinterpret_cast<Words>(most ^ one);
-  }
-  return {(my_lead[0] | my_lead[1] | my_lead[2] | my_lead[3]) != 0,
-          (their_lead[0] | their_lead[1] | their_lead[2] | their_lead[3]) != 0};
+    for (std::size_t i = 1; i < kSize / 8; ++i) {
+      words[0][0] |= words[0][i];
+      words[1][0] |= words[1][i];
+    }
+    return Leads{words[0][0] != 0, words[1][0] != 0};
+  });
 }
 
 }  // namespace
@@ -46,7 +55,8 @@ PLAIT_WIDE_VECTORS Leads take_later(std::uint32_t* later, const std::uint32_t* m
 inline SharedClock::Block& SharedClock::make_block() {
   Block*& spare = pool_->spare_blocks;
   Block& block = spare != nullptr ? *std::exchange(spare, spare->next_spare)
-                                  : *static_cast<Block*>(scratch::allocate(sizeof(Block)));
+                                  : *static_cast<Block*>(pointer_to<void>(
+                                        round_up(address_of(scratch::allocate(sizeof(Block) + 48)), 64)));
   block.users = 1;
   return block;
 }

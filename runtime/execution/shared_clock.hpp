@@ -11,6 +11,9 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "support/hash.hpp"
+#include "support/prefetch.hpp"
+
 namespace plait {
 
 class SharedClock {
@@ -73,6 +76,9 @@ class SharedClock {
   }
 
   void join(const SharedClock& other);
+  [[gnu::always_inline]] void prefetch() const {
+    prefetch_lines(address_of(table_), sizeof(Table) + (16 * sizeof(void*)));
+  }
   void clear() { *this = SharedClock(); }
 
  private:

@@ -6,8 +6,10 @@
 
 #include "data/trace.hpp"
 #include "execution/fiber.hpp"
+#include "execution/footprint.hpp"
 #include "execution/hints.hpp"
 #include "execution/object.hpp"
+#include "execution/running.hpp"
 #include "execution/vector_clock.hpp"
 #include "memory/scratch.hpp"
 #include "memory/slots.hpp"
@@ -23,11 +25,6 @@ struct Fences;
 // Virtual nanoseconds since the execution began.
 using Time = std::int64_t;
 inline constexpr Time kNever = std::numeric_limits<Time>::max();
-
-// The thread whose own code is running. It is null outside executions and inside the runtime, so a shim
-// that finds it null passes the call on to the C library. Only a process with one real thread ever sets it,
-// and a thread-local would give the reset one more page for each fiber.
-inline constinit Thread* running = nullptr;
 
 // The stack pointer at this thread's outermost call into a precompiled library, until it is seen to have
 // returned.
@@ -87,6 +84,7 @@ struct Thread : Pending {
   ThreadNumber number = 0;
   std::uint32_t accesses_left = kLongRun;  // plain ones, counted round and round
   std::uint64_t outside_writes = 0;        // to memory other than its own stack, as far as hooks show
+  Footprint footprint;
 
   // While it waits.
   Op waits_in = Op::start;  // start when it does not

@@ -82,6 +82,11 @@ class VectorClock {
   void raise_library_step(std::uint32_t step) { first_[kFirst] = std::max(library_step(), step); }
   void raise_weak_step(std::uint32_t step) { first_[kFirst + 1] = std::max(weak_step(), step); }
 
+  [[gnu::always_inline]] void prefetch() const { prefetch_lines(address_of(more_), sizeof(More)); }
+  [[gnu::always_inline]] void prefetch_table() const {
+    if (more_ != nullptr) more_->rest.prefetch();
+  }
+
   void clear() { *this = VectorClock(); }
 
  private:

@@ -3,30 +3,9 @@
 #include <cstdint>
 #include <cstring>
 
-#include "memory/layout.hpp"
 #include "support/processor.hpp"
 
 namespace plait {
-namespace {
-
-using Lane [[gnu::vector_size(32), gnu::aligned(1), gnu::may_alias]] = std::uint64_t;
-constexpr std::size_t kLanes = UndoList::kChunk / sizeof(Lane);
-
-// A call of memset or memcpy for each piece would cost a small program as much again as the writes.
-PLAIT_WIDE_VECTORS void write_chunks(std::span<std::byte* const> cleared,
-                                     std::span<const UndoList::Copy> copied) {
-  for (std::byte* chunk : cleared) {
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < kLanes; ++i) reinterpret_cast<Lane*>(chunk)[i] = Lane{};
-  }
-  for (const auto [chunk, source] : copied) {
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < kLanes; ++i)
-      reinterpret_cast<Lane*>(chunk)[i] = reinterpret_cast<const Lane*>(source)[i];
-  }
-}
-
-}  // namespace
 
 // Most pages are largely zeros. Clearing those reads nothing, so a small program's reset fits the first
 // cache.
@@ -41,10 +20,28 @@ void UndoList::add(std::byte* page, const std::byte* pristine) {
   }
 }
 
-void UndoList::add_copy(std::byte* address, std::span<const std::byte> source) {
-  for (std::size_t at = 0; at < source.size(); at += kChunk) copied_.push_back({address + at, &source[at]});
+void UndoList::add_copy_of(Range range) {
+  const std::size_t count = round_up(range.size(), kChunk) / kChunk;
+  Chunk* copy = copies_.emplace_back(std::make_unique_for_overwrite<Chunk[]>(count)).get();
+  std::memcpy(copy, pointer_to(range.begin), count * kChunk);
+  for (std::size_t i = 0; i < count; ++i)
+    copied_.push_back({pointer_to(range.begin + (i * kChunk)), copy[i].bytes});
 }
 
-void UndoList::apply() const { write_chunks(cleared_, copied_); }
+// A call of memset or memcpy for each piece would cost a small program as much again as the writes.
+void UndoList::apply() const {
+  processor::with_widest_vectors([this](auto size) {
+    using Lane [[gnu::vector_size(decltype(size)::value), gnu::aligned(1), gnu::may_alias]] = std::uint64_t;
+    for (std::byte* chunk : cleared_) {
+#pragma GCC unroll 16
+      for (std::size_t at = 0; at < kChunk; at += size) *reinterpret_cast<Lane*>(chunk + at) = Lane{};
+    }
+    for (const auto [chunk, source] : copied_) {
+#pragma GCC unroll 16
+      for (std::size_t at = 0; at < kChunk; at += size)
+        *reinterpret_cast<Lane*>(chunk + at) = *reinterpret_cast<const Lane*>(source + at);
+    }
+  });
+}
 
 }  // namespace plait

@@ -46,7 +46,8 @@ constexpr const char* kOrderNames[] = {"relaxed", "consume", "acquire", "release
 [[gnu::always_inline]] inline void Atomic::write(const void* value, Order order, bool is_update) {
   // Before the release, so that whoever acquires it is ordered after this very access.
   finish(Use::kWrite);
-  model_.write(*history_, place_, value, order, is_update).traced = traced_;
+  Store& store = model_.write(*history_, place_, value, order, is_update);
+  if (traced_) store.traced.emplace(*traced_);
   if (!is_stale_) copy_value(memory_, value, size_);
   execution_.publish();
 }

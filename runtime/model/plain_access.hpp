@@ -1,6 +1,8 @@
 // A plain read or write that the compiler's hooks announce.
 #pragma once
 
+#include <type_traits>
+
 #include "detectors/races.hpp"
 #include "execution/execution.hpp"
 #include "model/arenas.hpp"
@@ -30,6 +32,7 @@ template <std::size_t kSize, std::uint8_t kKind, class Clock>
     return false;
   }
   RaceDetector::stamp(*use, execution, thread, site);
+  if constexpr (!std::is_same_v<Clock, VectorClock::Front>) thread.footprint.add(&hint, use);
   --thread.accesses_left;
   if (kKind != 0) thread.outside_writes += hint.outside;
   return true;

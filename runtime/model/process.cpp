@@ -37,6 +37,9 @@ void run_program(Thread& thread) {
   Execution& execution = thread.execution;
   if (execution.orders() && execution.rules().races != Races::ignore) {
     execution.attachments.races = &scratch::make<RaceDetector>(execution);
+  } else if (execution.orders()) {
+    Hints::forget_all();
+    execution.ignore_accesses(0);
   }
   thread.argument = const_cast<Program*>(&execution.stage().program);
   thread.routine = [](void* argument) -> void* {

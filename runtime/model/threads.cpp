@@ -31,12 +31,6 @@ void* (*routine_outside_libraries)(void*) = nullptr;
   thread.result = thread.routine(thread.argument);
 }
 
-[[gnu::noinline]] void call_catching_exit(Thread& thread) {
-  __pthread_unwind_buf_t& buffer = thread.execution.stage().slots[index(thread.id)].exit_buffer();
-  if (__sigsetjmp_cancel(buffer.__cancel_jmp_buf, 0) == 0) call_routine(thread);
-  running = nullptr;
-}
-
 // std::thread gives every thread the same routine, and an object whose first word tells them apart.
 std::uint64_t role_of(void* (*routine)(void*), void* argument) {
   const std::uintptr_t first_word =
@@ -100,7 +94,9 @@ void Threads::run(Thread& thread) {
       routine_outside_libraries = thread.routine;
     }
   }
-  call_catching_exit(thread);
+  __pthread_unwind_buf_t& buffer = thread.execution.stage().slots[index(thread.id)].exit_buffer();
+  if (__sigsetjmp_cancel(buffer.__cancel_jmp_buf, 0) == 0) call_routine(thread);
+  running = nullptr;
   // The program's frames are gone, and with them all that this thread's state was read from.
   thread.frame = address_of(__builtin_frame_address(0));
   thread.site = 0;
@@ -139,11 +135,10 @@ void Threads::destroy_keys() {
 
 void Threads::finish() {
   Thread& self = execution_.self();
-  run_callbacks(self, self.at_exit);
-  destroy_keys();
-  if (const Process* process = execution_.attachments.process;
-      process != nullptr && process->has_robust_mutexes)
-    Mutex::abandon_robust(execution_);
+  if (!self.at_exit.empty()) run_callbacks(self, self.at_exit);
+  Process* const& process = execution_.attachments.process;
+  if (lasting_key_limit != 0 || (process != nullptr && !process->keys.empty())) destroy_keys();
+  if (process != nullptr && process->has_robust_mutexes) Mutex::abandon_robust(execution_);
   if (execution_.rules().refinements.before_releases) execution_.reach(Op::detach, address_of(&self));
   // After main() has called pthread_exit, the last thread to end takes the program with it.
   if (execution_.thread(ThreadId::first).state == ThreadState::finished || self.id == ThreadId::first) {

@@ -13,6 +13,7 @@ namespace {
 
 // A hook jumps to these two, so their caller is the program.
 [[gnu::noinline]] void access_fully(void* address, std::size_t size, std::uint8_t kind) {
+  if (running == nullptr) return;
   PLAIT_ENTER(address);
   PLAIT_ACCESS(address, size, kind);
 }
@@ -27,7 +28,8 @@ template <std::size_t kSize, std::uint8_t kKind>
 
 template <std::size_t kSize, std::uint8_t kKind>
 [[gnu::always_inline]] inline void access(void* address, void* site) {
-  if (running == nullptr) [[unlikely]] {
+  // Beside other real threads there are no hints, so those come to access_fully().
+  if (running.unchecked() == nullptr) [[unlikely]] {
     return;
   }
   if constexpr (kSize <= Shadow::kWord) {

@@ -17,7 +17,7 @@ class Entry {
   template <class... Arguments>
   [[gnu::always_inline]] Entry(Thread& thread, void* frame, void* site, Arguments... arguments)
       : thread_(thread) {
-    running = nullptr;
+    running.unchecked() = nullptr;
     processor::note_caller();
     thread.frame = address_of(frame);
     thread.site = address_of(site);
@@ -28,7 +28,7 @@ class Entry {
   Entry(const Entry&) = delete;
   Entry& operator=(const Entry&) = delete;
   [[gnu::always_inline]] ~Entry() {
-    running = &thread_;
+    running.unchecked() = &thread_;
     if (thread_.scrubs) [[unlikely]] {
       processor::scrub_after_return(thread_.frame);
     }

@@ -66,6 +66,11 @@ ThreadId Guided::pick(const Scene& scene) {
   return chosen;
 }
 
+ThreadId Guided::forecast(const Scene& scene) {
+  if (is_following()) return ThreadId{(*start_.answers)[answers_->size()]};
+  return uses_habits_ ? habits_.forecast(scene) : Sampler::forecast(scene);
+}
+
 std::uint32_t Guided::choose(const Scene& scene, Choice choice, std::uint32_t count) {
   std::uint32_t answer = is_following() ? (*start_.answers)[answers_->size()] : count;
   if (answer >= count)

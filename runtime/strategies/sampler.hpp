@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "strategies/strategy.hpp"
 #include "support/random.hpp"
@@ -11,17 +12,28 @@ namespace plait {
 
 class Sampler : public Strategy {
  public:
-  explicit Sampler(std::uint64_t seed) : random_(seed) {}
+  explicit Sampler(std::uint64_t seed) : random_(seed), next_luck_(~seed) {}
 
   bool begin() override;
   std::uint32_t choose(const Scene& scene, Choice choice, std::uint32_t count) override;
+  ThreadId forecast(const Scene& scene) override {
+    Random luck = next_luck_;
+    return std::exchange(has_drawn_, false) ? scene.runnable.draw(luck) : ThreadId::none;
+  }
 
   // From now on: no spurious wakeups, stale reads or early timeouts.
   virtual void forgo_luck() { lucky_ = false; }
 
  protected:
   Random& random() { return random_; }
-  ThreadId any(const ThreadSet& threads) { return threads.draw(random_); }
+  ThreadId any(const ThreadSet& threads) {
+    if (threads.is_small()) [[likely]] {
+      return threads.draw(random_);
+    }
+    Random luck = std::exchange(next_luck_, Random(random_.next()));
+    has_drawn_ = true;
+    return threads.draw(luck);
+  }
 
   [[nodiscard]] bool times_out_early() const { return times_out_early_; }
   // Whether this execution lets the thread run now; it may not want timeouts to fire early.
@@ -46,6 +58,8 @@ class Sampler : public Strategy {
   std::uint64_t odds(std::uint64_t most);
 
   Random random_;
+  Random next_luck_;  // for the next draw among many threads
+  bool has_drawn_ = false;
   bool lucky_ = true;
   bool times_out_early_ = true;
   // One chance in so many. They vary, so that an execution's allowance is not always spent at its start.

@@ -79,6 +79,8 @@ class Strategy {
   virtual Strategy& decider() { return *this; }
   // A runnable thread, or ThreadId::none to abandon the execution.
   virtual ThreadId pick(const Scene& scene) = 0;
+  // After a pick among many threads: a guess at the next, or ThreadId::none. It only helps the caches.
+  virtual ThreadId forecast(const Scene& /*scene*/) { return ThreadId::none; }
   // A number below `count`, which is at least 2, or kAbandon.
   virtual std::uint32_t choose(const Scene& scene, Choice choice, std::uint32_t count) = 0;
   virtual void end(const Scene& /*scene*/, const Outcome& /*outcome*/) {}

@@ -49,15 +49,19 @@ ThreadId Surw::pick_among(const Scene& scene) {
 ThreadId Surw::pick_among_many(const Scene& scene) {
   if (sets_ == nullptr) sets_ = &scratch::make<Sets>();
   auto& [waiting, free] = *sets_;
-  waiting.remove(scene.current);
+  const auto waits = [&](ThreadId id) { return id != intended_ && scene.pending(id).object == object_; };
+  waits(scene.current) ? waiting.add(scene.current) : waiting.remove(scene.current);
+  // Most often all but the intended thread wait.
+  waiting.add(intended_);
+  const bool all_wait = waiting.includes(scene.runnable);
   waiting.remove(intended_);
+  if (all_wait && scene.runnable.contains(intended_) && allows(scene, intended_)) return intended_;
   free.assign(scene.runnable);
   free.remove_all(waiting);
   while (!free.empty()) {
     const ThreadId id = any(free);
-    const bool waits = id != intended_ && scene.pending(id).object == object_;
-    if (!waits && allows(scene, id)) return id;
-    if (waits) waiting.add(id);
+    if (!waits(id) && allows(scene, id)) return id;
+    if (waits(id)) waiting.add(id);
     free.remove(id);
   }
   return any_allowed(scene);

@@ -35,6 +35,12 @@ class Debugger(EndToEnd):
         self.assertIn("opposite=true", stacks[0])
         self.assertIn("exited with code 01", printed)
 
+    def test_a_real_thread_of_the_programs_stays_out_of_the_replay(self):
+        test = (FRONT_DOOR, "--gtest_filter=FailingBesideARealThread.LosesAnUpdate")
+        token = self.result(*test, status=1)["failure"]["replay"]
+        printed = self.gdb(["run"], *test, f"--plait_replay={token}")
+        self.assertRegex(printed, r"(?is)assertion.*--plait_replay=.*exited with code 01")
+
     def test_a_step_stops_in_the_thread_that_takes_it(self):
         program = ("--", SCENARIOS, "deadlock")
         failure = self.result(PLAIT, "run", *program, status=1)["failure"]

@@ -42,7 +42,7 @@ class GoogleTest(EndToEnd):
                  for case in ElementTree.parse(self.folder / "report.xml").iter("testcase")}
         failed = {name for name, case in cases.items() if case.find("failure") is not None}
         self.assertEqual(failed, {name for name in cases if name.startswith(("Failing.", "Pinned."))}
-                         | {"Failing/FailingFixture.LosesIfCareless/1"})
+                         | {"Failing/FailingFixture.LosesIfCareless/1", "FailingBesideARealThread.LosesAnUpdate"})
         self.assertEqual({name for name, case in cases.items() if case.get("result") == "skipped"},
                          {"Skipping.Always", "SkippingFixture.NeverRunsItsBody"})
         lost = cases["Failing.LostUpdate"]

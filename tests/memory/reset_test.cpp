@@ -61,6 +61,14 @@ PLAIT_TEST(SetUp, LeavesEveryExecutionWhatItMade, .executions = 3000) {
   EXPECT_EQ(std::ranges::count(numbers, 7), 4999);
 }
 
+PLAIT_TEST(SetUp, LeavesEveryExecutionItsFloatingPointFlags, .strategy = "random", .executions = 50) {
+  std::feclearexcept(FE_ALL_EXCEPT);
+  plait::choose(2);
+  EXPECT_EQ(std::fetestexcept(FE_INEXACT), 0);
+  volatile long double number = 1;
+  number = number / 3;
+}
+
 TEST(SetUp, RunsEachTimeIfItObserves) {
   plait::Result result = plait::explore({.strategy = "random", .executions = 200}, [] {
     plait::observe("set-up", 1);

@@ -1,6 +1,7 @@
 // The fast reset reuses a program's set-up and the race detector's shadow. A fork for each execution reuses
 // nothing, and must find the same.
 #include <gtest/gtest.h>
+#include <sys/resource.h>
 
 #include <atomic>
 #include <cstring>
@@ -81,6 +82,25 @@ TEST(Reuse, FindsWhatFreshProcessesFindInTheSameExecution) {
     late_failures += !fast.ok() && fast.executions > 8 ? 1 : 0;
   }
   EXPECT_GE(late_failures, 5);
+}
+
+// Each execution uses other words of a table, which it then frees.
+TEST(Reuse, TakesNoMoreMemoryForALongerSearch) {
+  const auto largest_process_after = [](std::uint64_t executions) {
+    const Result result = explore({.strategy = "random", .executions = executions}, [] {
+      constexpr std::uint32_t kWords = 1 << 20;
+      auto* table = static_cast<volatile long*>(std::malloc(kWords * sizeof(long)));
+      const std::uint32_t first = plait::choose(kWords / 8);
+      for (std::uint32_t i = 0; i < 100; ++i) static_cast<void>(table[(first + i) * 8 % kWords]);
+      std::free(const_cast<long*>(table));
+    });
+    EXPECT_TRUE(result.ok()) << result.report;
+    rusage usage{};
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return usage.ru_maxrss;
+  };
+  const long early = largest_process_after(200);
+  EXPECT_LT(largest_process_after(2000), early * 3 / 2);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // How the cost of a step grows with the threads, the steps and the heap, and with each strategy and detector.
 #include <memory>
+#include <random>
 #include <vector>
 
 #include "steps.hpp"
@@ -18,17 +19,31 @@ void one_lock(int threads, int rounds) {
   });
 }
 
+struct Account {
+  std::mutex mutex;
+  int balance = 0;
+};
+
 // Neighbours share a lock, so no thread's knowledge of the others is much like another's.
 void many_locks(int threads, int rounds) {
-  struct Account {
-    std::mutex mutex;
-    int balance = 0;
-  };
   std::vector<Account> accounts(threads);
   repeat(threads, rounds / 2, [&](int number) {
     for (Account* account : {&accounts[number], &accounts[(number + 1) % threads]}) {
       const std::lock_guard lock(account->mutex);
       ++account->balance;
+    }
+  });
+}
+
+// Each takes any of as many locks as there are threads.
+void any_lock(int threads, int rounds) {
+  std::vector<Account> accounts(threads);
+  repeat(threads, 1, [&](int number) {
+    std::minstd_rand random(number + 1);
+    for (int round = 0; round < rounds; ++round) {
+      Account& account = accounts[random() % threads];
+      const std::lock_guard lock(account.mutex);
+      ++account.balance;
     }
   });
 }
@@ -44,8 +59,11 @@ void sleepers(int threads, int rounds) {
 }
 
 void add_threads() {
-  const std::pair<std::string, void (*)(int, int)> programs[] = {
-      {"one_lock", one_lock}, {"many_locks", many_locks}, {"one_atomic", one_atomic}, {"sleepers", sleepers}};
+  const std::pair<std::string, void (*)(int, int)> programs[] = {{"one_lock", one_lock},
+                                                                 {"many_locks", many_locks},
+                                                                 {"any_lock", any_lock},
+                                                                 {"one_atomic", one_atomic},
+                                                                 {"sleepers", sleepers}};
   for (const auto& program : programs) {
     for (const int threads : {2, 3, 10, 100, 1000}) {
       auto* row = add_step_cost("threads/" + program.first + "/" + std::to_string(threads),
@@ -54,6 +72,8 @@ void add_threads() {
       if (threads == 1000) row->Iterations(200);
     }
   }
+  // With 100 steps each, most threads end before the last begins. With 1,000 they all run at once.
+  add_step_cost("threads/all_at_once/1000", [] { one_lock(1000, 1000); })->Iterations(20);
 }
 
 void add_steps() {
@@ -92,7 +112,7 @@ void add_strategies() {
           std::string("strategy/") + strategy + "/" + std::to_string(threads),
           [threads] { one_lock(threads, 100); },
           [strategy](plait::Options& options) { options.strategy = strategy; });
-      if (threads == 1000) row->Iterations(50);
+      if (threads == 1000) row->Iterations(200);
     }
   }
   // It stops once it has seen every state.

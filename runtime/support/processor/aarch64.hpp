@@ -11,12 +11,11 @@
 #include <cstring>
 #include <optional>
 #include <span>
+#include <type_traits>
 
 #include "support/hash.hpp"
 
 #define PLAIT_OUTERMOST_FRAME() asm volatile(".cfi_undefined x30")
-
-#define PLAIT_WIDE_VECTORS
 
 #define PLAIT_SCRUB_AND_RETURN(address)                                       \
   ".set offset, 0\n"                                                          \
@@ -86,6 +85,22 @@ inline long system_call(long number, long first = 0, long second = 0) {
 }
 
 inline std::uint32_t floating_point_mode() { return 0; }
+
+inline std::uint64_t loose_floating_point_state() {
+  std::uint64_t control = 0;
+  std::uint64_t status = 0;
+  asm volatile("mrs %0, fpcr\nmrs %1, fpsr" : "=r"(control), "=r"(status));
+  return control << 32 | status;
+}
+
+inline void set_loose_floating_point_state(std::uint64_t state) {
+  asm volatile("msr fpcr, %0\nmsr fpsr, %1" : : "r"(state >> 32), "r"(state & 0xffffffff));
+}
+
+template <class Work>
+auto with_widest_vectors(Work work) {
+  return work(std::integral_constant<std::size_t, 16>());
+}
 
 inline void set_fault_mark() {}
 inline bool has_fault_mark() { return false; }

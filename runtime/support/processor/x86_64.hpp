@@ -13,14 +13,12 @@
 #include <cstring>
 #include <optional>
 #include <string_view>
+#include <type_traits>
 
 #include "support/hash.hpp"
 
 // Marks the enclosing function as the outermost frame, where backtraces and exceptions stop.
 #define PLAIT_OUTERMOST_FRAME() asm volatile(".cfi_undefined rip")
-
-// Compiles a function for wider vectors too, where the processor may have them.
-#define PLAIT_WIDE_VECTORS [[gnu::target_clones("avx2", "default")]]
 
 // Code that clears a kilobyte below the stack pointer, and the scratch registers but for those that hold a
 // result. It then goes to the address in the variable.
@@ -82,6 +80,38 @@ inline std::uint32_t floating_point_mode() {
   std::uint16_t x87 = 0;
   asm volatile("fnstcw %0" : "=m"(x87));
   return __builtin_ia32_stmxcsr() | (std::uint32_t{x87} << 16);
+}
+
+// What it does not keep: the x87's flags.
+inline std::uint64_t loose_floating_point_state() {
+  std::uint16_t status = 0;
+  asm volatile("fnstsw %0" : "=a"(status));
+  return status & 0x3f;
+}
+
+inline void set_loose_floating_point_state(std::uint64_t flags) {
+  std::uint32_t environment[7];
+  asm volatile("fnstenv %0" : "=m"(environment));
+  environment[1] = (environment[1] & ~0x3fU) | static_cast<std::uint32_t>(flags);
+  asm volatile("fldenv %0" : : "m"(environment));
+}
+
+template <class Work>
+[[gnu::target("avx512f"), gnu::flatten]] auto with_64_byte_vectors(Work work) {
+  return work(std::integral_constant<std::size_t, 64>());
+}
+
+template <class Work>
+[[gnu::target("avx2"), gnu::flatten]] auto with_32_byte_vectors(Work work) {
+  return work(std::integral_constant<std::size_t, 32>());
+}
+
+// Calls work(size), compiled for the widest vectors that pay. Processors before VBMI2 slow down for 64 bytes.
+template <class Work>
+[[gnu::always_inline]] inline auto with_widest_vectors(Work work) {
+  if (__builtin_cpu_supports("avx512vbmi2")) return with_64_byte_vectors(work);
+  if (__builtin_cpu_supports("avx2")) return with_32_byte_vectors(work);
+  return work(std::integral_constant<std::size_t, 16>());
 }
 
 // A mark that a page fault, like any other interrupt, may wipe out. Returning from one zeroes a null segment

@@ -1,8 +1,10 @@
 // PLAIT_TESTs that fail or are skipped. gtest_test.py runs them and reads what they print.
 #include <gmock/gmock.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <plait/gtest.hpp>
+#include <thread>
 
 #include "bugs.hpp"
 
@@ -46,6 +48,29 @@ class FailingFixture : public testing::TestWithParam<bool> {
 PLAIT_TEST_P(FailingFixture, LosesIfCareless) { lost_ = GetParam() && count_to_two_carelessly() == 1; }
 
 INSTANTIATE_TEST_SUITE_P(Failing, FailingFixture, testing::Bool());
+
+// As a logger would, it runs outside the executions.
+class FailingBesideARealThread : public testing::Test {
+ public:
+  static void SetUpTestSuite() {
+    logger = std::thread([] {
+      while (!stops) std::this_thread::yield();
+    });
+  }
+  static void TearDownTestSuite() {
+    stops = true;
+    logger.join();
+  }
+
+ private:
+  static inline std::thread logger;
+  static inline std::atomic<bool> stops{false};
+};
+
+PLAIT_TEST_F(FailingBesideARealThread, LosesAnUpdate) {
+  for (volatile int round = 0; round < 20'000;) round = round + 1;
+  EXPECT_EQ(count_to_two_carelessly(), 2);
+}
 
 PLAIT_TEST(Skipping, Always, .executions = 20) { GTEST_SKIP() << "not today"; }
 
