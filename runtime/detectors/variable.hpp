@@ -82,7 +82,10 @@ class Variable {
     for (Use& use : uses().first(size_ <= kFewUses ? size_ : 0)) {
       if (use.label.thread == thread) return use;
     }
-    return find_room(thread);
+    if (size_ != 0) return find_room(thread);
+    size_ = 1;
+    uses_->label = {ThreadId{thread}, 0, 0};
+    return *uses_;
   }
 
   // Calls last_look(use) for each. The first few threads keep their places.

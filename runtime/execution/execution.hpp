@@ -199,6 +199,9 @@ class Execution {
 
   [[nodiscard]] bool has_many_threads() const { return has_many_threads_; }
   [[nodiscard]] const Hints& hints() const { return hints_; }
+  void leave_footprint(const void* one, const void* other) const {
+    if (upcoming_ != nullptr) self_->footprint.add(one, other);
+  }
   // While the sum of the changes is positive, this thread's plain accesses are not checked.
   void ignore_accesses(int change) {
     self_->ignoring += change;
@@ -333,9 +336,10 @@ class Execution {
   static inline Execution* under_way_ = nullptr;
 
   Thread* self_ = nullptr;
-  Hints hints_{ThreadId::first};   // a copy of its own
-  bool has_many_threads_ = false;  // more than VectorClock::Front can tell of
-  bool has_chores_;                // after each switch
+  Hints hints_{ThreadId::first};      // a copy of its own
+  bool has_many_threads_ = false;     // more than VectorClock::Front can tell of
+  bool has_chores_;                   // after each switch
+  const Thread* upcoming_ = nullptr;  // among very many threads: likely to run after this one
   Scene scene_;
   std::uint64_t next_attention_ = 0;  // the step at which pick() next takes its slow path
   Strategy* strategy_;
@@ -351,7 +355,6 @@ class Execution {
   std::uint64_t work_ = 0;
 
   Stage& stage_;
-  const Thread* upcoming_ = nullptr;  // likely to run after the next thread
   Timers timers_;
   Spinners spinners_;
   SharedClock::Pool ledgers_;

@@ -32,7 +32,7 @@ template <std::size_t kSize, std::uint8_t kKind, class Clock>
     return false;
   }
   RaceDetector::stamp(*use, execution, thread, site);
-  if constexpr (!std::is_same_v<Clock, VectorClock::Front>) thread.footprint.add(&hint, use);
+  if constexpr (!std::is_same_v<Clock, VectorClock::Front>) execution.leave_footprint(&hint, use);
   --thread.accesses_left;
   if (kKind != 0) thread.outside_writes += hint.outside;
   return true;
