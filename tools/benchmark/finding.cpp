@@ -51,7 +51,9 @@ void find_bug(benchmark::State& state, std::string_view strategy, const Family& 
                                                    .endless = family.endless,
                                                    .shrink = false},
                                                   [&] { family.run(size); });
-      if (result.verdict == plait::Verdict::passed) continue;
+      // A search that runs out of time before any execution has ended is an error.
+      const bool got_nowhere = result.verdict == plait::Verdict::error && result.seconds >= settings().limit;
+      if (result.verdict == plait::Verdict::passed || got_nowhere) continue;
       if (result.kind != (family.endless ? "deadlock" : "assertion")) throw std::runtime_error(result.report);
       executions.push_back(static_cast<double>(result.executions));
       seconds.push_back(result.seconds);
