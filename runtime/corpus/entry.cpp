@@ -19,10 +19,6 @@ constexpr std::string_view kTypes[] = {"failure", "schedule", "tally"};
 constexpr std::string_view kSpecial("\\\n\r\0", 4);
 constexpr std::string_view kEscapes = "\\nr0";
 
-std::uint64_t hash_of(std::string_view text, std::uint64_t seed = 0) {
-  return hash_bytes(text.data(), text.size(), seed);
-}
-
 void each_field(FailureEntry& entry, auto visit) {
   visit("test", entry.test);
   visit("token", entry.token);
@@ -146,11 +142,11 @@ void check(const auto& entry) { decode(entry.token); }
 
 }  // namespace
 
-std::uint64_t FailureEntry::group() const { return hash_of(place, hash_of(kind, hash_of(test))); }
+std::uint64_t FailureEntry::group() const { return hash_text(place, hash_text(kind, hash_text(test))); }
 
-std::uint64_t FailureEntry::id() const { return hash_of(token, group()); }
+std::uint64_t FailureEntry::id() const { return hash_text(token, group()); }
 
-std::uint64_t ScheduleEntry::id() const { return path != 0 ? mix(build, path) : hash_of(token, build); }
+std::uint64_t ScheduleEntry::id() const { return path != 0 ? mix(build, path) : hash_text(token, build); }
 
 void Tally::add(const Tally& other) {
   executions += other.executions;
@@ -177,7 +173,7 @@ std::string write_entry(const CorpusEntry& entry) {
     text += '\n';
   };
   std::visit([&](auto fields) { each_field(fields, put_field); }, entry);
-  return text + fmt::format("seal {}\n", hash_of(text));
+  return text + fmt::format("seal {}\n", hash_text(text));
 }
 
 CorpusEntry parse_entry(std::string_view text) {
@@ -191,7 +187,7 @@ CorpusEntry parse_entry(std::string_view text) {
     get(line, value);
   };
   std::visit([&](auto& fields) { each_field(fields, get_field); }, entry);
-  const std::uint64_t expected = hash_of(std::string_view(plain).substr(0, plain.size() - rest.size()));
+  const std::uint64_t expected = hash_text(std::string_view(plain).substr(0, plain.size() - rest.size()));
   std::uint64_t seal = 0;
   get_field("seal", seal);
   if (seal != expected) reject();

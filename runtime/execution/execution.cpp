@@ -48,7 +48,7 @@ Execution::Execution(Stage& stage)
       timers_(scene_, stage.rules.time_skip),
       spinners_(*this),
       next_tick_(kStepsPerTick) {
-  SharedClock::draw_on(ledgers_);
+  SharedClock::draw_on(spare_clocks_);
   scene_.threads.reserve(8);
   plan_attention();
   for (const std::uintptr_t mutex : stage.program.quiet_mutexes) objects_[mutex].quiet = true;

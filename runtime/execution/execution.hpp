@@ -357,7 +357,7 @@ class Execution {
   Stage& stage_;
   Timers timers_;
   Spinners spinners_;
-  SharedClock::Pool ledgers_;
+  SharedClock::Pool spare_clocks_;
   Fair fair_;
   std::uint64_t next_tick_;
   std::uint32_t live_threads_ = 0;

@@ -34,8 +34,6 @@ std::uint64_t key_of(Of what, Index owner, std::uint64_t detail = 0) {
   return mix(mix(mix(0, static_cast<std::uint64_t>(what)), owner), detail);
 }
 
-std::uint64_t hash_of(std::string_view text) { return hash_bytes(text.data(), text.size()); }
-
 Nanoseconds time_in(const Record& record, std::string_view field) {
   const std::int64_t microseconds = record.integer(field);
   if (microseconds < 0 || microseconds > kLatestMicrosecond)
@@ -95,7 +93,7 @@ void Transcript::add_connection(const Record& record) {
                          time_in(record, "took")});
   drafts_.push_back({time_in(record, "at")});
   lists[peers[peer->second].connections].push_back(number);
-  const Index own = list_for(key_of(Of::opener, peer->second, hash_of(connections.back().opener)));
+  const Index own = list_for(key_of(Of::opener, peer->second, hash_text(connections.back().opener)));
   lists[own].push_back(number);
 }
 
@@ -260,7 +258,7 @@ const Streams* Transcript::streams_of_client() const {
 }
 
 Index Transcript::find_opened_by(Index peer, std::string_view opener) const {
-  return find_list(key_of(Of::opener, peer, hash_of(opener)));
+  return find_list(key_of(Of::opener, peer, hash_text(opener)));
 }
 
 }  // namespace plait::wire

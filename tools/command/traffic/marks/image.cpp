@@ -11,10 +11,6 @@ namespace {
 
 constexpr std::size_t kMostHashed = 4096;
 
-std::uint64_t hash_of(std::string_view text, std::uint64_t seed = 0) {
-  return hash_bytes(text.data(), text.size(), seed);
-}
-
 // __FILE__ differs between two checkouts of the same code.
 bool is_source_file(std::string_view text) {
   return std::ranges::any_of(std::array{".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp"},
@@ -95,11 +91,11 @@ bool Image::is_stub(std::uintptr_t address) const {
 }
 
 std::uint64_t Image::meaning_of(std::uintptr_t address, std::size_t size) const {
-  if (const auto import = imports_.find(address); import != imports_.end()) return hash_of(import->second);
+  if (const auto import = imports_.find(address); import != imports_.end()) return hash_text(import->second);
   const auto* section = section_at(address);
   const std::string_view kind = section != nullptr ? section->second.name : "";
   if (const Symbol* symbol = symbol_at(address)) {
-    if (symbol->is_function) return hash_of(symbol->name);
+    if (symbol->is_function) return hash_text(symbol->name);
     std::string contents(bytes_at(symbol->address).substr(0, std::min(symbol->size, kMostHashed)));
     for (std::size_t at = 0; kind != ".rodata" && at + sizeof address <= contents.size();
          at += sizeof address) {
@@ -107,14 +103,14 @@ std::uint64_t Image::meaning_of(std::uintptr_t address, std::size_t size) const 
       std::memcpy(&word, &contents[at], sizeof word);
       if (contains(word)) std::memset(&contents[at], 0, sizeof word);
     }
-    return hash_of(contents, hash_of(symbol->name, address - symbol->address));
+    return hash_text(contents, hash_text(symbol->name, address - symbol->address));
   }
   if (kind != ".rodata") return 0;
   const std::string_view bytes = bytes_at(address).substr(0, size != 0 ? size : kMostHashed);
-  if (size != 0) return hash_of(bytes);
+  if (size != 0) return hash_text(bytes);
   // What is not text is a switch's table of offsets.
   const std::string_view text = bytes.substr(0, bytes.find('\0'));
-  return recording::is_utf8(text) && !is_source_file(text) ? hash_of(text) : 0;
+  return recording::is_utf8(text) && !is_source_file(text) ? hash_text(text) : 0;
 }
 
 }  // namespace plait::marks
