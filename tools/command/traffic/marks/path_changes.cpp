@@ -48,8 +48,9 @@ std::map<std::string_view, PathChanges::Function> PathChanges::sort_branches() c
       if (std::ranges::count(own, branch.runners, &Branch::runners) == 0) own.push_back(branch);
     }
   }
-  for (auto& [name, function] : functions) {
-    std::erase_if(function.own[0], [&function = function](const Branch& branch) {
+  for (auto& named : functions) {
+    auto& function = named.second;
+    std::erase_if(function.own[0], [&](const Branch& branch) {
       const bool is_shared = std::erase_if(function.own[1], [&](const Branch& other) {
                                return other.runners == branch.runners;
                              }) > 0;
