@@ -1,4 +1,4 @@
-// Data races, heap errors and leaks: each bug is found, and its near miss is left alone.
+// Data races: each is found, and its near miss is left alone.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <sys/mman.h>
@@ -10,6 +10,7 @@
 #include <mutex>
 #include <shared_mutex>
 
+#include "checks.hpp"
 #include "outcomes.hpp"
 #include "precompiled_lock.hpp"
 
@@ -27,29 +28,7 @@ using enum std::memory_order;
 using testing::AllOf;
 using testing::HasSubstr;
 
-template <class Body>
-Result check(Body body, Options options = {}) {
-  options.executions = 1000;
-  return explore(options, body);
-}
-
-// The kind of the failure, or "none".
-template <class Body>
-std::string failure_of(Body body, const Options& options = {}) {
-  const Result result = check(body, options);
-  if (result.verdict == Verdict::error) return result.report;
-  return result.ok() ? "none" : result.kind;
-}
-
-// Keeps the compiler from removing what it is given.
-template <class T>
-T* escape(T* pointer) {
-  asm volatile("" : "+r"(pointer) : : "memory");
-  return pointer;
-}
-
 [[gnu::noinline]] void racy_increment(int& count) { ++count; }
-[[gnu::noinline]] int racy_peek(const int& count) { return *static_cast<const volatile int*>(&count); }
 
 void increment_and_peek() {
   int count = 0;
@@ -309,7 +288,7 @@ std::string with_suppressions(const std::string& text) {
 
 TEST(Races, SuppressionFilesAreHonoured) {
   EXPECT_EQ(with_suppressions("race:racy_peek\n"), "none");
-  EXPECT_EQ(with_suppressions("\xef\xbb\xbf# old code\r\n\r\ndeadlock:other\r\n  race:detectors_*.cpp$ \r\n"),
+  EXPECT_EQ(with_suppressions("\xef\xbb\xbf# old code\r\n\r\ndeadlock:other\r\n  race:races_*.cpp$ \r\n"),
             "none");
   EXPECT_EQ(with_suppressions("race:^peek\n"), "data-race");
   EXPECT_THAT(with_suppressions("\nracy_peek\n"), HasSubstr("line 2"));
@@ -334,80 +313,6 @@ TEST(Races, CanBeExploredForWhatTheyCause) {
                 },
                 {.races = "explore"}),
             "assertion");
-}
-
-[[gnu::noinline]] int* make_block() { return escape(new int(0)); }
-[[gnu::noinline]] void drop_block(const int* block) {
-  delete block;
-  escape(&block);
-}
-
-TEST(Heap, UseAfterFreeShowsWhereTheBlockCameAndWent) {
-  const auto use = [](bool in_time) {
-    int* block = make_block();
-    int* alias = escape(block);
-    if (in_time) racy_peek(*alias);
-    drop_block(block);
-    if (!in_time) racy_peek(*alias);
-  };
-  const Result result = check([&] { use(false); });
-  EXPECT_EQ(result.kind, "use-after-free");
-  EXPECT_THAT(result.report, AllOf(HasSubstr("make_block"), HasSubstr("drop_block")));
-  EXPECT_EQ(failure_of([&] { use(true); }), "none");
-}
-
-TEST(Heap, AMutexMustOutliveItsLastUnlock) {
-  const auto finish = [](bool waits_for_the_lock) {
-    auto mutex = std::make_unique<std::mutex>();
-    std::atomic<bool> done = false;
-    in_parallel([&done, lock = mutex.get()] { std::lock_guard{*lock}, done = true; },
-                [&] {
-                  done.wait(false);
-                  if (waits_for_the_lock) const std::lock_guard lock(*mutex);
-                  mutex.reset();
-                },
-                [&] {
-                  while (!done) {
-                  }
-                  done.notify_all();
-                });
-  };
-  EXPECT_EQ(failure_of([&] { finish(false); }), "use-after-free");
-  EXPECT_EQ(failure_of([&] { finish(true); }), "none");
-}
-
-TEST(Heap, ABlockMayBeFreedOnlyOnce) {
-  const auto release_both = [](bool atomically) {
-    std::atomic<int*> owner = make_block();
-    const auto release = [&] {
-      const int* block = atomically ? owner.exchange(nullptr) : owner.load();
-      owner = nullptr;
-      drop_block(block);
-    };
-    in_parallel(release, release);
-  };
-  EXPECT_EQ(failure_of([&] { release_both(false); }), "double-free");
-  EXPECT_EQ(failure_of([&] { release_both(true); }), "none");
-}
-
-TEST(Leaks, AreBlocksThatNothingPointsTo) {
-  static std::atomic<int*> kept = nullptr;
-  const auto install = [](bool atomically) {
-    const auto attempt = [&] {
-      if (kept != nullptr) return;
-      int* block = make_block();
-      if (atomically) {
-        drop_block(kept.exchange(block));
-      } else {
-        kept = block;
-      }
-    };
-    in_parallel(attempt, attempt);
-  };
-  EXPECT_THAT(check([&] { install(false); }, {.leaks = true}).report,
-              AllOf(HasSubstr("nothing points to"), HasSubstr("make_block")));
-  EXPECT_EQ(failure_of([&] { install(true); }, {.leaks = true}), "none");
-  EXPECT_EQ(failure_of([&] { install(false); }), "none");
 }
 
 }  // namespace
