@@ -52,9 +52,15 @@ class Keeping {
   }
 };
 
+template <class T>
+T* room_for() {
+  if constexpr (alignof(T) > 16) top() = round_up(top(), alignof(T));
+  return static_cast<T*>(allocate(sizeof(T)));
+}
+
 template <class T, class... Arguments>
 T& make(Arguments&&... arguments) {
-  return *new (allocate(sizeof(T))) T(std::forward<Arguments>(arguments)...);
+  return *new (room_for<T>()) T(std::forward<Arguments>(arguments)...);
 }
 
 template <class T>

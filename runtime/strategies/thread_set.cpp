@@ -1,62 +1,109 @@
 #include "strategies/thread_set.hpp"
 
-namespace plait {
+#include <cstring>
+#include <functional>
+#include <numeric>
 
-[[gnu::always_inline]] inline ThreadSet::High& ThreadSet::grow(std::uint32_t begin, std::uint32_t end) {
+#include "support/processor.hpp"
+
+namespace plait {
+namespace {
+
+bool are_many(std::uint64_t words) { return std::popcount(words) > 4; }
+
+// Calls change(mine, theirs) on vectors that cover the words in `words`. Returns a bit for each word of those
+// vectors that is then zero.
+template <class Change>
+[[gnu::always_inline]] inline std::uint64_t change_many(std::uint64_t* mine, const std::uint64_t* theirs,
+                                                        std::uint64_t words, Change change) {
+  return processor::with_widest_vectors([=](auto size) {
+    constexpr int kLanes = decltype(size)::value / 8;
+    using Words [[gnu::vector_size(decltype(size)::value)]] = std::uint64_t;
+    static constexpr std::uint64_t kLaneBits[] = {1, 2, 4, 8, 16, 32, 64, 128};
+    Words lane_bits;
+    std::memcpy(&lane_bits, kLaneBits, sizeof lane_bits);
+    Words spent{};
+    for (int i = std::countr_zero(words) / kLanes * kLanes; i < static_cast<int>(std::bit_width(words));
+         i += kLanes) {
+      Words target;
+      Words source;
+      std::memcpy(&target, mine + i, sizeof target);
+      std::memcpy(&source, theirs + i, sizeof source);
+      change(target, source);
+      std::memcpy(mine + i, &target, sizeof target);
+      spent |= (target == 0) & (lane_bits << i);
+    }
+    std::uint64_t lanes[kLanes];
+    std::memcpy(lanes, &spent, sizeof lanes);
+    return std::reduce(lanes, lanes + kLanes, std::uint64_t{0}, std::bit_or());
+  });
+}
+
+}  // namespace
+
+[[gnu::always_inline]] inline ThreadSet::High& ThreadSet::high() {
   if (high_ == nullptr) high_ = &scratch::make<High>();
-  high_->begin = high_->begin == high_->end ? begin : std::min(high_->begin, begin);
-  high_->end = std::max(high_->end, end);
   return *high_;
 }
 
 void ThreadSet::add_high(ThreadId id) {
-  grow(index(id) / 64, (index(id) / 64) + 1).bits[index(id) / 64] |= bit(id);
+  high().bits[index(id) / 64] |= bit(id);
+  words_ |= std::uint64_t{1} << (index(id) / 64);
 }
 
 void ThreadSet::remove_high(ThreadId id) {
   if (high_ == nullptr) return;
-  High& high = *high_;
-  high.bits[index(id) / 64] &= ~bit(id);
-  while (high.begin < high.end && high.bits[high.begin] == 0) ++high.begin;
+  const bool is_spent = (high_->bits[index(id) / 64] &= ~bit(id)) == 0;
+  words_ &= ~(std::uint64_t{is_spent} << (index(id) / 64));
 }
 
 void ThreadSet::add_high(const ThreadSet& other) {
+  High& mine = high();
   const High& theirs = *other.high_;
-  if (theirs.begin == theirs.end) return;
-  High& mine = grow(theirs.begin, theirs.end);
-  for (std::uint32_t i = theirs.begin; i < theirs.end; ++i) mine.bits[i] |= theirs.bits[i];
+  words_ |= other.words_;
+  if (are_many(other.words_)) {
+    change_many(mine.bits, theirs.bits, other.words_, [](auto& bits, const auto& added) { bits |= added; });
+    return;
+  }
+  for_each_word(other.words_, [&](int i) { mine.bits[i] |= theirs.bits[i]; });
 }
 
 void ThreadSet::remove_high(const ThreadSet& other) {
-  const High& theirs = *other.high_;
   High& mine = *high_;
-  for (std::uint32_t i = theirs.begin; i < theirs.end; ++i) mine.bits[i] &= ~theirs.bits[i];
+  const High& theirs = *other.high_;
+  if (are_many(other.words_)) {
+    words_ &= ~change_many(mine.bits, theirs.bits, other.words_,
+                           [](auto& bits, const auto& gone) { bits &= ~gone; });
+    return;
+  }
+  std::uint64_t spent = 0;
+  for_each_word(other.words_,
+                [&](int i) { spent |= std::uint64_t{(mine.bits[i] &= ~theirs.bits[i]) == 0} << i; });
+  words_ &= ~spent;
 }
 
 void ThreadSet::assign(const ThreadSet& other) {
   remove_all(*this);
-  if (high_ != nullptr) high_->begin = high_->end = 1;
   add_all(other);
 }
 
 void ThreadSet::keep_only(const ThreadSet& other) {
   low_ &= other.low_;
-  if (is_small()) return;
-  for (std::uint32_t i = high_->begin; i < high_->end; ++i) high_->bits[i] &= other.word(i);
+  for_each_word(words_,
+                [&](int i) { words_ &= ~(std::uint64_t{(high_->bits[i] &= other.word(i)) == 0} << i); });
 }
 
 std::uint32_t ThreadSet::count_all() const {
   std::uint32_t count = std::popcount(low_);
-  if (is_small()) return count;
-  for (std::uint32_t i = high_->begin; i < high_->end; ++i) count += std::popcount(high_->bits[i]);
+  for_each_word(words_, [&](int i) { count += std::popcount(high_->bits[i]); });
   return count;
 }
 
 // No branch depends on the rank, which is usually drawn at random.
 template <class Rank>
 [[gnu::always_inline]] inline ThreadId ThreadSet::search_by(Rank rank_among) const {
-  const std::uint32_t begin = is_small() ? 1 : high_->begin;
-  const std::uint32_t words = is_small() ? 0 : high_->end - begin;
+  const std::uint32_t begin = words_ == 0 ? 1 : std::countr_zero(words_);
+  const std::uint32_t words = std::bit_width(words_ >> begin);
   // How many members come before the low word, and before each of the others.
   std::uint32_t before[(kMaxThreads / 64) + 1];
   before[0] = 0;
@@ -88,13 +135,14 @@ ThreadId ThreadSet::search(std::uint32_t rank) const {
 }
 
 ThreadId ThreadSet::draw_among_many(Random& random) const {
-  if (is_small()) return search_by([&](std::uint32_t count) { return random.below(count); });
+  if (words_ == 0) return search_by([&](std::uint32_t count) { return random.below(count); });
   // A guess that hits is as even as a search, and need not wait for a count. The low word counts as lying
   // just before the others.
-  const std::uint64_t room = 64 * std::uint64_t{high_->end - high_->begin + 1};
+  const std::uint32_t begin = std::countr_zero(words_);
+  const std::uint64_t room = 64 * std::uint64_t{std::bit_width(words_ >> begin) + 1U};
   if (high_->was_dense) {
     high_->bits[0] = low_;
-    const std::uint32_t gap = 64 * (high_->begin - 1);
+    const std::uint32_t gap = 64 * (begin - 1);
     std::uint32_t found = index(ThreadId::none);
 #pragma GCC unroll 2
     for (int pair = 0; pair < 2; ++pair) {

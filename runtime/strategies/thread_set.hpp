@@ -50,14 +50,14 @@ class ThreadSet {
 
   void add_all(const ThreadSet& other) {
     low_ |= other.low_;
-    if (other.high_ != nullptr) [[unlikely]] {
+    if (other.words_ != 0) [[unlikely]] {
       add_high(other);
     }
   }
 
   void remove_all(const ThreadSet& other) {
     low_ &= ~other.low_;
-    if (other.high_ != nullptr && high_ != nullptr) [[unlikely]] {
+    if ((other.words_ & words_) != 0) [[unlikely]] {
       remove_high(other);
     }
   }
@@ -66,18 +66,17 @@ class ThreadSet {
   void keep_only(const ThreadSet& other);
 
   [[nodiscard]] bool includes(const ThreadSet& other) const {
-    if ((other.low_ & ~low_) != 0) return false;
-    for (std::uint32_t i = other.is_small() ? 1 : other.high_->begin; i < other.words(); ++i) {
-      if ((other.high_->bits[i] & ~word(i)) != 0) return false;
-    }
-    return true;
+    if ((other.low_ & ~low_) != 0 || (other.words_ & ~words_) != 0) return false;
+    std::uint64_t missing = 0;
+    for_each_word(other.words_, [&](int i) { missing |= other.high_->bits[i] & ~high_->bits[i]; });
+    return missing == 0;
   }
 
   [[nodiscard]] bool is_small() const { return high_ == nullptr; }
   // The members with ids below 64.
   [[nodiscard]] std::uint64_t low_bits() const { return low_; }
 
-  [[nodiscard]] bool empty() const { return low_ == 0 && (is_small() || next_from(64) == ThreadId::none); }
+  [[nodiscard]] bool empty() const { return (low_ | words_) == 0; }
 
   [[nodiscard]] std::uint32_t size() const {
     if (is_small() && low_ < 256) [[likely]] {
@@ -103,21 +102,18 @@ class ThreadSet {
   }
 
   [[nodiscard]] bool has_several() const {
-    std::uint32_t count = std::popcount(low_);
-    for (std::uint32_t i = is_small() ? 1 : high_->begin; i < words() && count < 2; ++i)
-      count += std::popcount(high_->bits[i]);
-    return count > 1;
+    const std::uint64_t first_high = words_ != 0 ? high_->bits[std::countr_zero(words_)] : 0;
+    return (words_ & (words_ - 1)) != 0 || std::popcount(low_) + std::popcount(first_high) > 1;
   }
 
   // The first member whose id is at least `start`.
   [[nodiscard]] ThreadId next_from(std::uint32_t start) const {
     if (const std::uint64_t bits = word(start / 64) >> (start % 64))
       return ThreadId{start + std::countr_zero(bits)};
-    if (is_small()) return ThreadId::none;
-    for (std::uint32_t i = std::max((start / 64) + 1, high_->begin); i < high_->end; ++i) {
-      if (high_->bits[i] != 0) return ThreadId{(i * 64) + std::countr_zero(high_->bits[i])};
-    }
-    return ThreadId::none;
+    const std::uint64_t later = start < kMaxThreads ? words_ & (~std::uint64_t{1} << (start / 64)) : 0;
+    if (later == 0) return ThreadId::none;
+    const std::uint32_t i = std::countr_zero(later);
+    return ThreadId{(i * 64) + std::countr_zero(high_->bits[i])};
   }
 
   class Iterator {
@@ -135,12 +131,9 @@ class ThreadSet {
   [[nodiscard]] static ThreadId end() { return ThreadId::none; }
 
  private:
-  struct High {
-    // The words that may have members. Threads tend to end in the order in which they began.
-    std::uint32_t begin = 1;
-    std::uint32_t end = 1;
-    bool was_dense = false;                     // at the last draw that counted them
+  struct alignas(64) High {
     std::uint64_t bits[kMaxThreads / 64] = {};  // bits[0] stays zero
+    bool was_dense = false;                     // at the last draw that counted them
   };
 
   // For each byte: the positions of its bits, and then their count.
@@ -155,15 +148,19 @@ class ThreadSet {
   }();
 
   static std::uint64_t bit(ThreadId id) { return std::uint64_t{1} << (index(id) % 64); }
-  [[nodiscard]] std::uint32_t words() const { return is_small() ? 1 : high_->end; }
   [[nodiscard]] std::uint64_t word(std::uint32_t i) const {
     if (i == 0) [[likely]] {
       return low_;
     }
-    return i < words() ? high_->bits[i] : 0;
+    return !is_small() && i < kMaxThreads / 64 ? high_->bits[i] : 0;
   }
 
-  High& grow(std::uint32_t begin, std::uint32_t end);
+  template <class Visit>
+  [[gnu::always_inline]] static void for_each_word(std::uint64_t words, Visit visit) {
+    for (; words != 0; words &= words - 1) visit(std::countr_zero(words));
+  }
+
+  High& high();
   void add_high(ThreadId id);
   void remove_high(ThreadId id);
   void add_high(const ThreadSet& other);
@@ -175,6 +172,8 @@ class ThreadSet {
   ThreadId search_by(Rank rank_among) const;
 
   std::uint64_t low_ = 0;
+  std::uint64_t words_ = 0;  // a bit for each high word that has members
+  static_assert(kMaxThreads <= 64 * 64);
   High* high_ = nullptr;
 };
 
