@@ -2,8 +2,8 @@
 //
 //   PLAIT_TEST(Suite, Name, .seed = 7, .endless = true) { ... }
 //
-// The options are fields of plait::Options, in any order. PLAIT_TEST_F and PLAIT_TEST_P build the fixture
-// anew in each execution, and never outside one.
+// The options are fields of plait::Options, in any order. PLAIT_TEST_F and PLAIT_TEST_P give each
+// execution a fresh fixture, and never build one outside an execution.
 #pragma once
 
 #include <plait/detail/gtest_runner.hpp>

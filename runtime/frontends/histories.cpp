@@ -31,22 +31,11 @@ VectorClock& ends_of(Execution& execution, const CallHistory& history) {
 
 // Returns false if a thread is stuck. Unlike a timed join, this cannot end while anybody can still run.
 bool wait_for_all(Execution& execution, std::span<const unsigned long> handles) {
-  Thread& self = execution.self();
-  for (const unsigned long handle : handles) {
-    Thread& target = Threads(execution).find(handle);
-    if (target.state == ThreadState::finished) {
-      execution.reach(Op::join, address_of(&target));
-    } else {
-      target.joiner = &self;
-      self.object = address_of(&target);
-      const Time deadline = execution.timers().now() + execution.rules().time_skip + kYear;
-      const bool finished = execution.wait(Op::join, nullptr, deadline);
-      target.joiner = nullptr;
-      if (!finished) return false;
-    }
-    execution.touch(address_of(&target), Access::await);
-  }
-  return true;
+  Threads threads(execution);
+  return std::ranges::all_of(handles, [&](unsigned long handle) {
+    return threads.await_end(threads.find(handle),
+                             execution.timers().now() + execution.rules().time_skip + kYear);
+  });
 }
 
 bool any_counts_rounds(Execution& execution, std::span<const unsigned long> handles) {

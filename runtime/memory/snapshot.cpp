@@ -163,14 +163,12 @@ bool Snapshot::mark(std::uint32_t slots_used) {
   if (shares_memory_ || known_.size() > kMostMarkedPages) return false;
   Mark& mark = mark_.emplace(slots_used);
   const auto add = [&](const Page page) {
-    static constexpr PageCopy kZeros{};
-    if (std::memcmp(page.address, page.pristine != nullptr ? page.pristine : kZeros.bytes, kPageSize) == 0) {
+    static constexpr std::byte kZeros[kPageSize] = {};
+    if (std::memcmp(page.address, page.pristine != nullptr ? page.pristine : kZeros, kPageSize) == 0) {
       mark.same.add(page.address, page.pristine);
       return;
     }
-    std::byte* copy = mark.copies.emplace_back(std::make_unique_for_overwrite<PageCopy>())->bytes;
-    std::memcpy(copy, page.address, kPageSize);
-    mark.forth.add(page.address, copy);
+    mark.forth.add_copy_of({address_of(page.address), address_of(page.address + kPageSize)});
     mark.back.add(page.address, page.pristine);
   };
   std::ranges::for_each(process_.pages, add);

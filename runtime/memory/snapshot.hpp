@@ -57,10 +57,6 @@ class Snapshot {
   explicit Snapshot(const Slots& slots, Descriptor pagemap);
 
  private:
-  struct alignas(64) PageCopy {
-    std::byte bytes[kPageSize];
-  };
-
   struct Written {
     void add(Page page) {
       pages.push_back(page);
@@ -78,7 +74,6 @@ class Snapshot {
     UndoList same;   // the pages that are as at the start
     UndoList forth;  // the others
     UndoList back;
-    std::vector<std::unique_ptr<PageCopy>> copies;
   };
 
   void drop_mark();

@@ -9,13 +9,13 @@ namespace plait {
 
 // Most pages are largely zeros. Clearing those reads nothing, so a small program's reset fits the first
 // cache.
-void UndoList::add(std::byte* page, const std::byte* pristine) {
+void UndoList::add(Range range, const std::byte* pristine) {
   static constexpr std::byte kZeros[kChunk] = {};
-  for (std::size_t at = 0; at < kPageSize; at += kChunk) {
+  for (std::size_t at = 0; at < range.size(); at += kChunk) {
     if (pristine == nullptr || std::memcmp(pristine + at, kZeros, kChunk) == 0) {
-      cleared_.push_back(page + at);
+      cleared_.push_back(pointer_to(range.begin + at));
     } else {
-      copied_.push_back({page + at, pristine + at});
+      copied_.push_back({pointer_to(range.begin + at), pristine + at});
     }
   }
 }
@@ -24,8 +24,7 @@ void UndoList::add_copy_of(Range range) {
   const std::size_t count = round_up(range.size(), kChunk) / kChunk;
   Chunk* copy = copies_.emplace_back(std::make_unique_for_overwrite<Chunk[]>(count)).get();
   std::memcpy(copy, pointer_to(range.begin), count * kChunk);
-  for (std::size_t i = 0; i < count; ++i)
-    copied_.push_back({pointer_to(range.begin + (i * kChunk)), copy[i].bytes});
+  add(range, reinterpret_cast<const std::byte*>(copy));
 }
 
 // A call of memset or memcpy for each piece would cost a small program as much again as the writes.

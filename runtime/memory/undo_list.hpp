@@ -6,13 +6,16 @@
 #include <vector>
 
 #include "memory/layout.hpp"
+#include "support/hash.hpp"
 
 namespace plait {
 
 class UndoList {
  public:
   // `pristine` is null for zeros, and otherwise must last.
-  void add(std::byte* page, const std::byte* pristine);
+  void add(std::byte* page, const std::byte* pristine) {
+    add({address_of(page), address_of(page + kPageSize)}, pristine);
+  }
   // Keeps a copy of the range as it is now.
   void add_copy_of(Range range);
   void apply() const;
@@ -29,6 +32,8 @@ class UndoList {
     std::byte* address;
     const std::byte* source;
   };
+
+  void add(Range range, const std::byte* pristine);
 
   std::vector<std::byte*> cleared_;
   std::vector<Copy> copied_;

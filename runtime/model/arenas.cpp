@@ -45,6 +45,12 @@ constexpr std::size_t kLargestSeriousRequest = std::size_t{1} << 38;
   }
 }
 
+void Arenas::hand_out_again(Execution& execution, Range range) {
+  if (RaceDetector* races = execution.attachments.races) races->forget(range);
+  // A real allocator orders the memory's old life before its new one, so no old store to it may be read.
+  execution.self().clock.raise_library_step(static_cast<std::uint32_t>(execution.scene().steps));
+}
+
 void* Arenas::allocate(std::size_t size, std::size_t alignment, bool zeroed) {
   Thread& self = execution_.self();
   Heap& arena = Slots::arena(index(self.id));
@@ -58,9 +64,7 @@ void* Arenas::allocate(std::size_t size, std::size_t alignment, bool zeroed) {
     const Range range{address_of(block), address_of(block) + Heap::Header::of(block).capacity()};
     mark(range, false);
     if (zeroed) std::memset(block, 0, size);
-    if (RaceDetector* races = execution_.attachments.races) races->forget(range);
-    // A real allocator orders a block's old life before its new one, so no old store to it may be read.
-    self.clock.raise_library_step(static_cast<std::uint32_t>(execution_.scene().steps));
+    hand_out_again(execution_, range);
   }
   execution_.charge(1);
   ++self.outside_writes;

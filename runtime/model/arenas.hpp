@@ -31,6 +31,9 @@ class Arenas {
   void* allocate(std::size_t size, std::size_t alignment, bool zeroed);
   void release(void* block);
 
+  // Memory that may have been used before goes to the current thread, from here or from the kernel.
+  static void hand_out_again(Execution& execution, Range range);
+
   static bool is_freed(const Execution& execution, std::uintptr_t address) {
     if (!layout::kArenas.contains(address)) return false;
     const Arenas* arenas = execution.attachments.arenas;

@@ -171,18 +171,7 @@ int Threads::join(pthread_t handle, void** result, Time deadline) {
   if (target.detached || target.joiner != nullptr) return EINVAL;
   if (target.joined) execution_.fail(FailureKind::misuse, "A thread is joined for the second time.");
   if (deadline != kNever) execution_.need_points_before_releases();
-  if (target.state == ThreadState::finished) {
-    execution_.reach(Op::join, address_of(&target));
-  } else {
-    target.joiner = &self;
-    self.object = address_of(&target);
-    if (!execution_.wait_inline(Op::join, nullptr, deadline, nullptr)) {
-      target.joiner = nullptr;
-      return ETIMEDOUT;
-    }
-  }
-  execution_.touch(address_of(&target), Access::await);
-  return collect(target, result);
+  return await_end(target, deadline) ? collect(target, result) : ETIMEDOUT;
 }
 
 int Threads::try_join(pthread_t handle, void** result) {

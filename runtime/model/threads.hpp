@@ -23,6 +23,21 @@ class Threads {
   int try_join(pthread_t handle, void** result);
   int detach(pthread_t handle);
 
+  // Returns false on a timeout. The thread is left to be joined.
+  [[gnu::always_inline]] bool await_end(Thread& target, Time deadline) {
+    if (target.state == ThreadState::finished) {
+      execution_.reach(Op::join, address_of(&target));
+    } else {
+      target.joiner = &execution_.self();
+      execution_.self().object = address_of(&target);
+      const bool has_ended = execution_.wait_inline(Op::join, nullptr, deadline, nullptr);
+      target.joiner = nullptr;
+      if (!has_ended) return false;
+    }
+    execution_.touch(address_of(&target), Access::await);
+    return true;
+  }
+
   // Refuses to go on if the thread was started outside the execution.
   [[nodiscard]] Thread& find(pthread_t handle) const;
 

@@ -1,7 +1,7 @@
 // Calls that change the address space. The fast reset can drop a new mapping, but cannot mend an old one.
 #include <sys/mman.h>
 
-#include "detectors/races.hpp"
+#include "model/arenas.hpp"
 #include "shims/shim.hpp"
 
 namespace plait {
@@ -13,12 +13,10 @@ void about_to_change(Execution& execution, void* address, std::size_t size) {
   }
 }
 
-// The kernel orders whatever was mapped there earlier before this, as an allocator does.
 void* handed_out(Execution& execution, void* address, std::size_t size, std::size_t kept = 0) {
   if (address == MAP_FAILED || kept >= size) return address;
-  if (RaceDetector* races = execution.attachments.races)
-    races->forget({address_of(address) + kept, address_of(address) + round_up(size, system_page_size())});
-  execution.self().clock.raise_library_step(static_cast<std::uint32_t>(execution.scene().steps));
+  Arenas::hand_out_again(
+      execution, {address_of(address) + kept, address_of(address) + round_up(size, system_page_size())});
   return address;
 }
 

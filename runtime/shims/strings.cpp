@@ -125,7 +125,7 @@ struct Route {
 // More than one C++ library and the C library export.
 constexpr std::size_t kMostRoutes = 320;
 constinit std::array<Route, kMostRoutes> routes;
-const Route* route_taken = nullptr;
+const Route* route_taken = nullptr;  // by a fiber: a real thread beside it must not use this
 
 struct Result {
   Word low;
@@ -134,13 +134,15 @@ struct Result {
 
 [[gnu::noinline]] Result pass(Word a, Word b, Word c, Word d, Word e, Word f) {
   const Route& route = *route_taken;
-  if (running != nullptr) tell(route.touches({a, b, c, d, e, f}), __builtin_return_address(0));
+  tell(route.touches({a, b, c, d, e, f}), __builtin_return_address(0));
   return reinterpret_cast<decltype(&pass)>(route.original)(a, b, c, d, e, f);
 }
 
 // The optimiser makes a jump of this last call, so `pass` sees the program as its caller.
 template <std::size_t kNumber>
 Result gate(Word a, Word b, Word c, Word d, Word e, Word f) {
+  if (running == nullptr)
+    return reinterpret_cast<decltype(&pass)>(routes[kNumber].original)(a, b, c, d, e, f);
   route_taken = &routes[kNumber];
   return pass(a, b, c, d, e, f);
 }
