@@ -56,8 +56,7 @@ class Cell {
     const bool is_first = first_ == nullptr;
     Variable& own = variable_for(label.bytes, 0);
     if (is_first) own.reads_alone_ = own.writes_alone_ = true;
-    Use* use = &own.write_;
-    return {&own, label.kind == 0 ? own.read_quickly(use, label, clock) : own.write_quickly(label, clock)};
+    return {&own, label.kind == 0 ? own.read_quickly(label, clock) : own.write_quickly(label, clock)};
   }
 
   // Likewise for an atomic access, to a word whose plain uses are just writes that it knows of.

@@ -55,6 +55,10 @@ class RaceDetector {
     }
     if (!is_plain || !gives_hints_ || ((size | address) & (size - 1)) != 0) return;
     const Hints& hints = execution_.hints();
+    if (execution_.has_many_threads()) [[unlikely]] {
+      Hints::common_place_of(address) = {hints.key_of(address, size, false), place.variable};
+      return;
+    }
     hints.place_of(address, kind != 0) = {hints.key_of(address, size, kind != 0), place.use, place.variable,
                                           std::bit_cast<std::uint32_t>(label),
                                           thread.stack.contains(address) ? 0U : 1U};

@@ -39,7 +39,7 @@ struct Use {
   }
   template <class Clock>
   [[nodiscard]] bool is_known_to(const Clock& clock) const {
-    return epoch <= clock[ThreadId{label.thread}];
+    return clock.knows(ThreadId{label.thread}, epoch);
   }
   [[nodiscard]] int size() const { return std::popcount(label.bytes) + label.lost; }
 

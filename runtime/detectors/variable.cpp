@@ -6,21 +6,12 @@
 
 namespace plait {
 
-Use& Variable::find_room(std::uint16_t thread) {
-  if (size_ <= kFewUses) [[likely]] {
-    for (Use& use : uses().last(size_ == kFewUses ? size_ : 0)) {
-      if (use.label.bytes != 0) continue;
-      use.label.thread = thread;
-      return use;
-    }
-  } else if (thread < places_->size()) {
-    const std::uint16_t place = (*places_)[thread];
-    if (place < size_ && uses_[place].label.thread == thread) return uses_[place];
-  }
-  return add(thread);
-}
-
 Use& Variable::add(std::uint16_t thread) {
+  for (Use& use : uses().last(size_ == kFewUses ? size_ : 0)) {
+    if (use.label.bytes != 0) continue;
+    use.label.thread = thread;
+    return use;
+  }
   const scratch::Keeping keeping;
   if (size_ == 1U << (2 * growths_)) {
     Use* grown = scratch::make_array<Use>(std::size_t{1} << (2 * ++growths_));

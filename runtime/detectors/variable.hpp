@@ -15,7 +15,7 @@
 
 namespace plait {
 
-class Variable {
+class alignas(64) Variable {
  public:
   Variable(std::uint8_t bytes, std::uint8_t kind) : bytes_(bytes), kind_(kind) {}
   Variable(const Variable&) = delete;
@@ -25,38 +25,45 @@ class Variable {
   // The two quick ways to use it, which do just what Cell::note would. They give the use, for the caller to
   // stamp, or null if the access needs Cell::note after all.
 
-  // `own` is where the thread's last read was.
-  template <class Clock>
-  [[gnu::always_inline]] Use* read_quickly(Use*& own, Use::Label label, const Clock& clock) {
+  // Among few threads. `own` is where the thread's last read was.
+  [[gnu::always_inline]] Use* read_quickly(Use* own, Use::Label label, VectorClock::Front clock) {
     // No write has come since that read, which was checked.
     if (own->label == label) [[likely]] {
       return own;
     }
-    if (!reads_alone_ || !knows(label, clock, write_)) [[unlikely]] {
+    if (!reads_alone_ || !write_.is_known_to(clock) || own->label.thread != label.thread || !owns(*own))
+        [[unlikely]] {
       return nullptr;
     }
-    if (own->label.thread != label.thread || !owns(*own)) [[unlikely]] {
-      if constexpr (kAreFew<Clock>) return nullptr;
-      own = &use_of(label.thread);
+    own->label = label;
+    return own;
+  }
+
+  [[gnu::always_inline]] Use* read_quickly(Use::Label label, const VectorClock& clock) {
+    Use* own = find(label.thread);
+    if (own != nullptr && own->label == label) return own;
+    if (!reads_alone_ || !write_.is_known_to(clock)) [[unlikely]] {
+      return nullptr;
     }
+    if (own == nullptr) own = &make_room(label.thread);
     own->label = label;
     return own;
   }
 
   template <class Clock>
   [[gnu::always_inline]] Use* write_quickly(Use::Label label, const Clock& clock) {
-    if (!writes_alone_ || !knows(label, clock, write_)) [[unlikely]] {
+    if (!writes_alone_ || !write_.is_known_to(clock)) [[unlikely]] {
       return nullptr;
     }
     for (Use& use : uses()) {
       if (!kAreFew<Clock> && use.label.bytes == 0) continue;
-      if (!knows(label, clock, use)) [[unlikely]] {
+      if (!use.is_known_to(clock)) [[unlikely]] {
         return nullptr;
       }
       use.label = {ThreadId{use.label.thread}, 0, 0};
     }
     // Among many threads, the next to read it is seldom one of these.
-    if (!kAreFew<Clock> && size_ > 2) size_ = 0;
+    if (!kAreFew<Clock> && (size_ > 2 || label.thread >= VectorClock::kFirst)) size_ = 0;
     write_.label = label;
     return &write_;
   }
@@ -67,10 +74,6 @@ class Variable {
   // Among few threads a look at the clock is cheaper than a branch, and a call dearer than the long way.
   template <class Clock>
   static constexpr bool kAreFew = std::is_same_v<Clock, VectorClock::Front>;
-  template <class Clock>
-  [[gnu::always_inline]] static bool knows(Use::Label own, const Clock& clock, const Use& use) {
-    return (!kAreFew<Clock> && use.label.thread == own.thread) || use.is_known_to(clock);
-  }
   // With more uses than this it keeps an index of them, and a write drops them rather than pass them again.
   static constexpr std::uint32_t kFewUses = 8;
 
@@ -78,14 +81,26 @@ class Variable {
   [[nodiscard]] bool owns(const Use& use) const {
     return address_of(&use) - address_of(uses_) < size_ * sizeof use;
   }
-  Use& use_of(std::uint16_t thread) {
-    for (Use& use : uses().first(size_ <= kFewUses ? size_ : 0)) {
-      if (use.label.thread == thread) return use;
+  [[nodiscard, gnu::always_inline]] Use* find(std::uint16_t thread) const {
+    if (size_ > kFewUses) {
+      const std::uint16_t place = thread < places_->size() ? (*places_)[thread] : size_;
+      return place < size_ && uses_[place].label.thread == thread ? &uses_[place] : nullptr;
     }
-    if (size_ != 0) return find_room(thread);
+    for (Use& use : uses()) {
+      if (use.label.thread == thread) return &use;
+    }
+    return nullptr;
+  }
+  // For a thread that has no use here.
+  [[gnu::always_inline]] Use& make_room(std::uint16_t thread) {
+    if (size_ != 0) return add(thread);
     size_ = 1;
     uses_->label = {ThreadId{thread}, 0, 0};
     return *uses_;
+  }
+  Use& use_of(std::uint16_t thread) {
+    Use* own = find(thread);
+    return own != nullptr ? *own : make_room(thread);
   }
 
   // Calls last_look(use) for each. The first few threads keep their places.
@@ -107,7 +122,6 @@ class Variable {
     reads_alone_ = writes_alone_ = alone;
   }
 
-  Use& find_room(std::uint16_t thread);
   Use& add(std::uint16_t thread);
   void drop_spent_uses();
 

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include "support/prefetch.hpp"
+
 namespace plait {
 namespace {
 
@@ -15,6 +17,9 @@ constexpr Time kStepDuration = 1000;
 // Past the step bound, a fair schedule gets this many times as long to end the execution.
 constexpr std::uint64_t kFairFactor = 20;
 constexpr std::uint32_t kThreadsThatFitTheCache = 256;
+
+// From the thread pointer. Working it out each time would read another line of the thread's storage.
+constinit std::uintptr_t library_frame_offset = 0;
 
 }  // namespace
 
@@ -48,7 +53,7 @@ Execution::Execution(Stage& stage)
       timers_(scene_, stage.rules.time_skip),
       spinners_(*this),
       next_tick_(kStepsPerTick) {
-  SharedClock::draw_on(spare_clocks_);
+  clocks_.make_current();
   scene_.threads.reserve(8);
   plan_attention();
   for (const std::uintptr_t mutex : stage.program.quiet_mutexes) objects_[mutex].quiet = true;
@@ -60,10 +65,9 @@ Execution::Execution(Stage& stage)
   const ThreadId id = ask();
   upcoming_ = nullptr;
   if (live_threads_ <= kThreadsThatFitTheCache) return id;
-  thread(id).clock.prefetch_table();
   const ThreadId forecast = strategy_->forecast(scene_);
   upcoming_ = index(forecast) < scene_.thread_count() ? &thread(forecast) : nullptr;
-  prefetch_lines(address_of(upcoming_), sizeof(Thread) * 2 / 3);
+  prefetch_lines(address_of(upcoming_), 6 * 64);
   has_chores_ = true;
   return id;
 }
@@ -73,12 +77,13 @@ void Execution::do_chores(Thread& thread) {
   has_chores_ = recorder_ != nullptr;
   if (upcoming_ == nullptr) return;
   prefetch_lines(upcoming_->frame - 192, 320);
+  __builtin_prefetch(pointer_to(upcoming_->object));
+  prefetch_lines(address_of(upcoming_->wanted_lock), 65);
   if (!orders_) return;
   upcoming_->footprint.prefetch();
-  upcoming_->clock.prefetch();
-  prefetch_lines(address_of(upcoming_->fiber.thread_pointer()) + address_of(&library_frame) -
-                     address_of(thread.fiber.thread_pointer()),
-                 1);
+  if (library_frame_offset == 0)
+    library_frame_offset = address_of(&library_frame) - address_of(thread.fiber.thread_pointer());
+  __builtin_prefetch(pointer_to(address_of(upcoming_->fiber.thread_pointer()) + library_frame_offset));
 }
 
 ThreadId Execution::pick_with_care() {

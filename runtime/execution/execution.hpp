@@ -110,6 +110,7 @@ class Execution {
     self.watched = 0;
     self.op = Op::lock;
     self.object = lock.address;
+    self.wanted_lock = &lock;
     schedule(self);
     take(lock, self);
   }
@@ -357,7 +358,7 @@ class Execution {
   Stage& stage_;
   Timers timers_;
   Spinners spinners_;
-  SharedClock::Pool spare_clocks_;
+  ClockGraph clocks_;
   Fair fair_;
   std::uint64_t next_tick_;
   std::uint32_t live_threads_ = 0;

@@ -2,6 +2,9 @@
 // the search.
 //
 // All threads share one table. It is too large to clear, so a key names its generation too.
+//
+// Hints of their own for each of many threads would not fit the caches. Those threads have common hints,
+// which lead only as far as the variable, and a few of their own for the reads that they made last.
 #pragma once
 
 #include <algorithm>
@@ -26,16 +29,28 @@ class Hints {
     std::uint32_t outside;  // 1 unless the address is in the thread's own stack
   };
 
+  struct CommonHint {
+    std::uintptr_t key;  // of a read, though it serves writes too
+    Variable* variable;
+  };
+
+  struct LastRead {
+    std::uintptr_t key;
+    Use* use;
+  };
+
   // For threads that exist, it takes effect with suspend().
   static void forget_all() {
     generation_ += kGenerationStep;
     if (generation_ != kSuspended) return;
     std::ranges::fill(table_, Hint{});
+    std::ranges::fill(common_table_, CommonHint{});
+    std::ranges::fill(last_reads_, LastRead{});
     generation_ = kGenerationStep;
   }
 
-  // No two threads have one place for one address.
-  explicit Hints(ThreadId thread) : shift_(index(thread) * 1237 * 4) {}
+  // No two threads have one place for one address. With three, each has room for an array of 3,000 ints.
+  explicit Hints(ThreadId thread) : shift_(index(thread) * 2 * kSpacing) {}
 
   // While they are suspended, no key matches.
   void suspend(bool suspended) { base_ = suspended ? kSuspended : generation_; }
@@ -44,16 +59,29 @@ class Hints {
     return base_ + (address * 8) + std::countr_zero(size) + (writes ? 4 : 0);
   }
   [[nodiscard]] Hint& place_of(std::uintptr_t address, bool writes) const {
-    return table_[(static_cast<std::uint32_t>(address) + shift_ + (writes ? 619 * 4 : 0)) / 4 % kSize];
+    return table_[(static_cast<std::uint32_t>(address) + shift_ + (writes ? kSpacing : 0)) / 4 % kSize];
+  }
+  // Like blocks of two threads' arenas differ only in the upper half of their addresses.
+  [[nodiscard]] static CommonHint& common_place_of(std::uintptr_t address) {
+    return common_table_[((address / 4) + ((address >> 32) * (kSpacing / 4))) % kSize];
+  }
+  // The calls of hooks are at least 8 bytes apart, so those of a short loop each have a place.
+  [[nodiscard]] static LastRead& last_read_at(std::uintptr_t site, ThreadId thread) {
+    return last_reads_[(index(thread) * kSites) + ((site / 8) + (4 * index(thread))) % kSites];
   }
 
  private:
-  static constexpr std::size_t kSize = 1 << 17;
+  static constexpr std::size_t kSites = 32;
+  static constexpr std::size_t kSize = 1 << 15;
+  // The golden section of the table, in bytes of the program's. Its multiples lie far apart.
+  static constexpr std::uint32_t kSpacing = 4 * 20251;
   static constexpr std::uintptr_t kGenerationStep = std::uintptr_t{8} << 48;
   static constexpr std::uintptr_t kSuspended = -kGenerationStep;
 
   static inline std::uintptr_t generation_ = kGenerationStep;
   static inline Hint table_[kSize];
+  static inline CommonHint common_table_[kSize];
+  alignas(64) static inline LastRead last_reads_[kMaxThreads * kSites];
 
   std::uintptr_t base_ = generation_;
   std::uint32_t shift_;

@@ -48,14 +48,16 @@ Thread& Execution::spawn(Thread::Main main, std::size_t stack_size) {
     refuse(error.what());
   }
   std::optional<VectorClock> inherited;
+  std::uint32_t last_epoch = 0;
   if (index(id) == scene_.thread_count()) {
-    scene_.threads.push_back(static_cast<Thread*>(scratch::allocate(sizeof(Thread))));
+    scene_.threads.push_back(scratch::room_for<Thread>());
     has_many_threads_ = scene_.thread_count() > VectorClock::kFirst;
     stage_.slots_used = std::max(stage_.slots_used, scene_.thread_count());
   } else {
     stage_.slots.renew(index(id));
     // Whatever was done to the old thread's stack is in the new one's past.
     inherited = thread(id).clock;
+    last_epoch = thread(id).epoch;
     thread(id).clock.clear();
   }
   Thread& child = *new (&thread(id)) Thread(*this, id, *slot);
@@ -82,7 +84,7 @@ Thread& Execution::spawn(Thread::Main main, std::size_t stack_size) {
   }
   if (inherited) {
     child.clock.join(*inherited);
-    child.epoch = child.clock[id];
+    child.epoch = last_epoch;
   }
   child.begin_epoch();
   if (recorder_ != nullptr) recorder_->spawned(*this, child);

@@ -16,7 +16,8 @@ namespace plait {
 struct Thread;
 struct History;
 
-struct Object {
+// A lock uses two cache lines of it.
+struct alignas(64) Object {
   explicit Object(std::uintptr_t at)
       : address(at), may_be_freed(sanitizer::checks_addresses || layout::kArenas.contains(at)) {}
 
@@ -29,13 +30,13 @@ struct Object {
   ThreadId holder = ThreadId::none;
   ThreadNumber holder_number = 0;
   ThreadSet contenders;  // about to take it: they can run exactly when nobody holds it
-  VectorClock released;  // all that happened before its releases
   Thread* first_waiter = nullptr;
   Thread* last_waiter = nullptr;
   std::uint32_t waiters = 0;
   ObjectKind kind = ObjectKind::memory;
   bool quiet = false;  // it belongs to the test framework, and is in neither traces nor happens-before
   bool may_be_freed;
+  VectorClock released;  // all that happened before its releases
   ThreadSet readers;
   History* history = nullptr;  // of an atomic's stores
 };

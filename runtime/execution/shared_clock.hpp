@@ -11,9 +11,6 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "support/hash.hpp"
-#include "support/prefetch.hpp"
-
 namespace plait {
 
 class SharedClock {
@@ -76,10 +73,6 @@ class SharedClock {
   }
 
   void join(const SharedClock& other);
-  [[gnu::always_inline]] void prefetch() const {
-    prefetch_lines(address_of(table_), sizeof(Table) + (16 * sizeof(void*)));
-  }
-  void clear() { *this = SharedClock(); }
 
  private:
   [[nodiscard]] std::uint32_t in_table(std::uint32_t entry) const {

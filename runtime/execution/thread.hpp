@@ -36,7 +36,7 @@ struct Callback {
   void* module = nullptr;
 };
 
-struct Thread : Pending {
+struct alignas(64) Thread : Pending {
   using Main = void (*)(Thread&);
   static constexpr std::uint32_t kLongRun = 1 << 16;
 
@@ -84,6 +84,7 @@ struct Thread : Pending {
   ThreadNumber number = 0;
   std::uint32_t accesses_left = kLongRun;  // plain ones, counted round and round
   std::uint64_t outside_writes = 0;        // to memory other than its own stack, as far as hooks show
+  const Object* wanted_lock = nullptr;     // the last that it stood before
   Footprint footprint;
 
   // While it waits.

@@ -35,10 +35,10 @@ bool EventGraph::has_cycle(std::uint64_t first) const {
     for (std::size_t j = 0; j < count; ++j) {
       const Node& b = node(first + j);
       const bool same_place = a.location != nullptr && a.location == b.location;
-      happens[i][j] = i < j && b.after[a.thread] >= a.epoch;
+      happens[i][j] = i < j && b.after.knows(a.thread, a.epoch);
       coherence[i][j] = same_place && a.key < b.key;
       const bool strongly =
-          i < j && (a.thread == b.thread || b.before[a.thread] >= a.epoch + (a.releases ? 1 : 0));
+          i < j && (a.thread == b.thread || b.before.knows(a.thread, a.epoch + (a.releases ? 1 : 0)));
       base[i][j] = strongly || (same_place && happens[i][j]) || (coherence[i][j] && b.writes());
     }
   }

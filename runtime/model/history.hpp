@@ -36,8 +36,8 @@ struct Store {
 
   // Whether a thread with this clock knows of the store, and so can see nothing older.
   [[nodiscard]] bool is_known_to(const VectorClock& clock) const {
-    return clock[writer] >= epoch || step < clock.library_step() ||
-           std::ranges::any_of(reads, [&](Read read) { return clock[read.thread] >= read.epoch; });
+    return step < clock.library_step() || clock.knows(writer, epoch) ||
+           std::ranges::any_of(reads, [&](Read read) { return clock.knows(read.thread, read.epoch); });
   }
 
   std::byte* value = nullptr;

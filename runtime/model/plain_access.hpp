@@ -1,8 +1,6 @@
 // A plain read or write that the compiler's hooks announce.
 #pragma once
 
-#include <type_traits>
-
 #include "detectors/races.hpp"
 #include "execution/execution.hpp"
 #include "model/arenas.hpp"
@@ -15,7 +13,7 @@ void interrupt_long_run(Execution& execution);
 
 // An access that the thread has made before, and that races with nothing. Otherwise it returns false, and
 // plain_access() must follow.
-template <std::size_t kSize, std::uint8_t kKind, class Clock>
+template <std::size_t kSize, std::uint8_t kKind>
 [[gnu::always_inline]] inline bool plain_access_quickly(const Execution& execution, std::uintptr_t address,
                                                         std::uintptr_t site) {
   Thread& thread = execution.self();
@@ -25,16 +23,60 @@ template <std::size_t kSize, std::uint8_t kKind, class Clock>
     return false;
   }
   const auto label = std::bit_cast<Use::Label>(hint.label);
-  const Clock clock(thread.clock);
+  const VectorClock::Front clock(thread.clock);
   Use* use = kKind == 0 ? hint.variable->read_quickly(hint.use, label, clock)
                         : hint.variable->write_quickly(label, clock);
   if (use == nullptr) [[unlikely]] {
     return false;
   }
   RaceDetector::stamp(*use, execution, thread, site);
-  if constexpr (!std::is_same_v<Clock, VectorClock::Front>) execution.leave_footprint(&hint, use);
   --thread.accesses_left;
   if (kKind != 0) thread.outside_writes += hint.outside;
+  return true;
+}
+
+template <std::size_t kSize, std::uint8_t kKind>
+[[gnu::always_inline]] inline Use::Label label_of_aligned(const Thread& thread, std::uintptr_t address) {
+  return {thread.id, ((1U << kSize) - 1) << (address & (Shadow::kWord - kSize)), kKind};
+}
+
+// Among many threads: a read that the thread has made at this site before, with no write since.
+template <std::size_t kSize>
+[[gnu::always_inline]] inline bool read_again(const Execution& execution, std::uintptr_t address,
+                                              std::uintptr_t site) {
+  Thread& thread = execution.self();
+  const Hints::LastRead& last = Hints::last_read_at(site, thread.id);
+  if (last.key != execution.hints().key_of(address, kSize, false) || thread.accesses_left == 1 ||
+      last.use->label != label_of_aligned<kSize, 0>(thread, address)) [[unlikely]] {
+    return false;
+  }
+  RaceDetector::stamp(*last.use, execution, thread, site);
+  execution.leave_footprint(&last, last.use);
+  --thread.accesses_left;
+  return true;
+}
+
+// Among many threads: an access that any of them has made before, and that races with nothing.
+template <std::size_t kSize, std::uint8_t kKind>
+[[gnu::always_inline]] inline bool plain_access_among_many(const Execution& execution, std::uintptr_t address,
+                                                           std::uintptr_t site) {
+  Thread& thread = execution.self();
+  const Hints::CommonHint& hint = Hints::common_place_of(address);
+  const std::uintptr_t key = execution.hints().key_of(address, kSize, false);
+  if (hint.key != key || thread.accesses_left == 1) [[unlikely]] {
+    return false;
+  }
+  const Use::Label label = label_of_aligned<kSize, kKind>(thread, address);
+  Use* use = kKind == 0 ? hint.variable->read_quickly(label, thread.clock)
+                        : hint.variable->write_quickly(label, thread.clock);
+  if (use == nullptr) [[unlikely]] {
+    return false;
+  }
+  RaceDetector::stamp(*use, execution, thread, site);
+  execution.leave_footprint(&hint, use);
+  if (kKind == 0) Hints::last_read_at(site, thread.id) = {key, use};
+  --thread.accesses_left;
+  if (kKind != 0 && !thread.stack.contains(address)) ++thread.outside_writes;
   return true;
 }
 

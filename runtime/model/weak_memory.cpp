@@ -54,6 +54,10 @@ std::size_t WeakMemory::choose_among_all(const History& history, const Operation
   if (is_weak && (operation.kind != Kind::load || history.newest().epoch != 0))
     execution_.outcome().weak = true;
   if (stale_left_ == 0) return newest;
+  // An update cannot go between two others, so on a counter it need not ask what its thread knows.
+  if (operation.kind == Kind::update && !history.has_forgotten_gap &&
+      std::ranges::all_of(history.stores().subspan(1), &Store::is_update))
+    return newest;
 
   const auto may_miss = [&](const Store& missed) {
     // Another schedule gives the same result, unless weak atomics are what made this one possible.
@@ -101,7 +105,7 @@ void WeakMemory::note_weak_link(Store& store, Order order, bool is_update) {
   Thread& self = execution_.self();
   has_weak_links_ = true;
   // A clock that has the writer's time tells of the store, and so does an update's own store.
-  if (!is_update && self.clock[store.writer] < store.epoch &&
+  if (!is_update && !self.clock.knows(store.writer, store.epoch) &&
       std::ranges::find(store.reads, self.id, &Store::Read::thread) == store.reads.end()) {
     store.reads.push_back({self.id, self.epoch});
   }

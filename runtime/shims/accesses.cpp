@@ -20,10 +20,9 @@ namespace {
 
 template <std::size_t kSize, std::uint8_t kKind>
 [[gnu::noinline]] void access_among_many(void* address) {
-  if (plain_access_quickly<kSize, kKind, const VectorClock&>(Execution::current(), address_of(address),
-                                                             address_of(__builtin_return_address(0))))
-    return;
-  access_fully(address, kSize, kKind);
+  if (!plain_access_among_many<kSize, kKind>(Execution::current(), address_of(address),
+                                             address_of(__builtin_return_address(0))))
+    access_fully(address, kSize, kKind);
 }
 
 template <std::size_t kSize, std::uint8_t kKind>
@@ -35,11 +34,11 @@ template <std::size_t kSize, std::uint8_t kKind>
   if constexpr (kSize <= Shadow::kWord) {
     const Execution& execution = Execution::current();
     if (execution.has_many_threads()) [[unlikely]] {
-      access_among_many<kSize, kKind>(address);
+      if (kKind != 0 || !read_again<kSize>(execution, address_of(address), address_of(site)))
+        access_among_many<kSize, kKind>(address);
       return;
     }
-    if (plain_access_quickly<kSize, kKind, VectorClock::Front>(execution, address_of(address),
-                                                               address_of(site))) [[likely]] {
+    if (plain_access_quickly<kSize, kKind>(execution, address_of(address), address_of(site))) [[likely]] {
       return;
     }
   }

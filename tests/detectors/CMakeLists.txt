@@ -15,7 +15,8 @@ target_compile_options(detectors_test PRIVATE -O1 -g)
 target_link_libraries(detectors_test PRIVATE plait::gtest GTest::gmock_main precompiled_lock)
 gtest_discover_tests(detectors_test DISCOVERY_MODE PRE_TEST)
 
-add_executable(shadow_test shadow_test.cpp ${PROJECT_SOURCE_DIR}/runtime/detectors/variable.cpp
+add_executable(shadow_test clock_test.cpp shadow_test.cpp ${PROJECT_SOURCE_DIR}/runtime/detectors/variable.cpp
+               ${PROJECT_SOURCE_DIR}/runtime/execution/clock_graph.cpp
                ${PROJECT_SOURCE_DIR}/runtime/execution/shared_clock.cpp)
 target_include_directories(shadow_test PRIVATE ..)
 target_compile_options(shadow_test PRIVATE -O1)

@@ -9,6 +9,8 @@
 #include <memory>
 #include <mutex>
 #include <shared_mutex>
+#include <thread>
+#include <vector>
 
 #include "checks.hpp"
 #include "outcomes.hpp"
@@ -82,6 +84,27 @@ void publish(std::memory_order writes, std::memory_order reads, std::memory_orde
         std::atomic_thread_fence(fences);
         racy_peek(data);
       });
+}
+
+TEST(Races, AreFoundAmongManyThreads) {
+  constexpr int kThreads = 80;
+  constexpr int kRows = 16;
+  const auto with_lock_of_last = [](int shift) {
+    std::mutex mutexes[2];
+    int rows[kRows] = {};
+    std::vector<std::jthread> threads;
+    threads.reserve(kThreads);
+    for (int number = 0; number < kThreads; ++number) {
+      threads.emplace_back([&, number] {
+        for (int row = number; row < number + 4; ++row) {
+          const std::lock_guard lock(mutexes[(row + (number == kThreads - 1 ? shift : 0)) % 2]);
+          racy_increment(rows[row % kRows]);
+        }
+      });
+    }
+  };
+  EXPECT_EQ(failure_of([&] { with_lock_of_last(1); }, {.shrink = false}), "data-race");
+  EXPECT_EQ(failure_of([&] { with_lock_of_last(0); }), "none");
 }
 
 TEST(Races, NameTheOrderThatIsMissing) {

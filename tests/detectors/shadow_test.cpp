@@ -1,4 +1,4 @@
-// Cells and vector clocks, against oracles that keep everything and share nothing.
+// Cells, against an oracle that keeps every access.
 #include <algorithm>
 #include <map>
 #include <set>
@@ -7,85 +7,10 @@
 #include "detectors/cell.hpp"
 #include "scratch_fixture.hpp"
 #include "support/random.hpp"
+#include "twin_clock.hpp"
 
 namespace plait {
 namespace {
-
-void begin_execution() {
-  scratch::clear();
-  SharedClock::draw_on(scratch::make<SharedClock::Pool>());
-}
-
-// A clock beside the plain vector that it must equal.
-struct Twin {
-  explicit Twin(std::size_t threads) : times(threads) {}
-
-  void join(const Twin& other) {
-    clock.join(other.clock);
-    std::ranges::transform(times, other.times, times.begin(), std::ranges::max);
-  }
-  void tick(std::uint32_t thread) { clock.set_own(ThreadId{thread}, ++times[thread]); }
-  [[nodiscard]] bool agrees() const {
-    for (std::uint32_t i = 0; i < times.size(); ++i) {
-      if (clock[ThreadId{i}] != times[i]) return false;
-    }
-    return true;
-  }
-
-  VectorClock clock;
-  std::vector<std::uint32_t> times;
-};
-
-using Clocks = ScratchFixture;
-
-TEST_F(Clocks, EqualPlainVectorsUnderRandomSynchronisation) {
-  for (std::uint64_t seed = 0; seed < 60; ++seed) {
-    begin_execution();
-    Random random(seed);
-    const std::uint32_t count = 2 + random.below(seed % 10 == 0 ? 700 : seed % 2 == 0 ? 300 : 60);
-    std::vector<Twin> threads(count, Twin(count));
-    std::vector<Twin> locks(random.any_scale(8), Twin(count));
-    const std::uint64_t odds = random.any_scale(512);
-    for (std::uint32_t i = 0; i < count; ++i) threads[i].tick(i);
-    for (int step = 0; step < 2000; ++step) {
-      const std::uint32_t id = random.below(count);
-      Twin& thread = threads[id];
-      Twin& lock = locks[random.below(locks.size())];
-      if (!random.one_in(odds)) thread.join(lock);
-      if (random.one_in(odds)) {
-        const std::uint32_t other = random.below(count);
-        thread.join(threads[other]);
-        threads[other].tick(other);
-      }
-      if (random.one_in(4 * odds)) lock = random.one_in(2) ? Twin(count) : thread;
-      if (!random.one_in(odds)) lock.join(thread);
-      thread.tick(id);
-      ASSERT_TRUE(thread.agrees() && lock.agrees() && threads[random.below(count)].agrees())
-          << "seed " << seed << ", step " << step;
-    }
-  }
-}
-
-TEST_F(Clocks, TakeNoMoreMemoryForALongerRun) {
-  begin_execution();
-  constexpr std::uint32_t kThreads = 500;
-  std::vector<VectorClock> threads(kThreads);
-  std::vector<VectorClock> locks(3);
-  Random random(1);
-  std::uint32_t time = 0;
-  const auto memory_after = [&](int steps) {
-    for (int step = 0; step < steps; ++step) {
-      const std::uint32_t id = random.below(kThreads);
-      VectorClock& lock = locks[random.below(locks.size())];
-      threads[id].set_own(ThreadId{id}, ++time);
-      threads[id].join(lock);
-      lock.join(threads[id]);
-    }
-    return scratch::used().size();
-  };
-  const std::size_t early = memory_after(10'000);
-  EXPECT_LT(memory_after(100'000), early * 3 / 2);
-}
 
 // One word, used in the way in which the detector uses a cell.
 class Word {
@@ -100,19 +25,10 @@ class Word {
 
   // The steps of the accesses that it may race with.
   std::set<std::uint32_t> access(const Use& use, const VectorClock& clock) {
-    const auto key = std::bit_cast<std::uint32_t>(use.label);
-    if (const auto hint = hints_.find(key); hint != hints_.end()) {
-      Cell::Place& place = hint->second;
-      const auto quickly = [&](const auto& times) {
-        return use.label.kind == 0 ? place.variable->read_quickly(place.use, use.label, times)
-                                   : place.variable->write_quickly(use.label, times);
-      };
-      Use* kept = threads_ <= VectorClock::kFirst ? quickly(VectorClock::Front(clock)) : quickly(clock);
-      if (kept != nullptr) {
-        *kept = use;
-        ++quick_accesses;
-        return {};
-      }
+    if (Use* kept = takes_hints_ ? by_hint(use.label, clock) : nullptr) {
+      *kept = use;
+      ++quick_accesses;
+      return {};
     }
     std::set<std::uint32_t> races;
     Cell::Place place{};
@@ -124,17 +40,46 @@ class Word {
     } else {
       place = cell_.note(use, clock, [&](const Use& earlier) { races.insert(earlier.step); });
     }
-    if (takes_hints_ && (use.label.kind & Use::kAtomic) == 0) hints_.insert_or_assign(key, place);
+    if ((use.label.kind & Use::kAtomic) != 0) return races;
+    if (are_few()) {
+      hints_[std::bit_cast<std::uint32_t>(use.label)] = place;
+    } else {
+      common_hints_[use.label.bytes] = place.variable;
+    }
     return races;
   }
 
   static inline int quick_accesses = 0;
 
  private:
+  [[nodiscard]] bool are_few() const { return threads_ <= VectorClock::kFirst; }
+
+  Use* by_hint(Use::Label label, const VectorClock& clock) {
+    if ((label.kind & Use::kAtomic) != 0) return nullptr;
+    const auto key = std::bit_cast<std::uint32_t>(label);
+    if (are_few()) {
+      const auto [variable, use] = hints_[key];
+      if (variable == nullptr) return nullptr;
+      const VectorClock::Front front(clock);
+      return label.kind == 0 ? variable->read_quickly(use, label, front)
+                             : variable->write_quickly(label, front);
+    }
+    Use*& last_read = last_reads_[key];
+    if (last_read != nullptr && last_read->label == label) return last_read;
+    Variable* variable = common_hints_[label.bytes];
+    if (variable == nullptr) return nullptr;
+    if (label.kind != 0) return variable->write_quickly(label, clock);
+    Use* use = variable->read_quickly(label, clock);
+    if (use != nullptr) last_read = use;
+    return use;
+  }
+
   bool takes_hints_;
   std::uint32_t threads_ = 0;
   Cell cell_;
   std::map<std::uint32_t, Cell::Place> hints_;
+  std::map<std::uint8_t, Variable*> common_hints_;
+  std::map<std::uint32_t, Use*> last_reads_;
 };
 
 using Cells = ScratchFixture;
