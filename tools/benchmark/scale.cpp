@@ -1,84 +1,49 @@
 // How the cost of a step grows with the threads, the steps and the heap, and with each strategy and detector.
 #include <memory>
-#include <random>
+#include <span>
+#include <string>
 #include <vector>
 
+#include "crowds.hpp"
 #include "steps.hpp"
-#include "workloads.hpp"
 
 namespace {
 
+using workloads::one_lock;
 using workloads::repeat;
 
-void one_lock(int threads, int rounds) {
-  std::mutex mutex;
-  int count = 0;
-  repeat(threads, rounds, [&](int) {
-    const std::lock_guard lock(mutex);
-    ++count;
-  });
-}
-
-struct Account {
-  std::mutex mutex;
-  int balance = 0;
-};
-
-// Neighbours share a lock, so no thread's knowledge of the others is much like another's.
-void many_locks(int threads, int rounds) {
-  std::vector<Account> accounts(threads);
-  repeat(threads, rounds / 2, [&](int number) {
-    for (Account* account : {&accounts[number], &accounts[(number + 1) % threads]}) {
-      const std::lock_guard lock(account->mutex);
-      ++account->balance;
-    }
-  });
-}
-
-// Each takes any of as many locks as there are threads.
-void any_lock(int threads, int rounds) {
-  std::vector<Account> accounts(threads);
-  repeat(threads, 1, [&](int number) {
-    std::minstd_rand random(number + 1);
-    for (int round = 0; round < rounds; ++round) {
-      Account& account = accounts[random() % threads];
-      const std::lock_guard lock(account.mutex);
-      ++account.balance;
-    }
-  });
-}
-
-void one_atomic(int threads, int rounds) {
-  std::atomic<int> count{0};
-  repeat(threads, rounds, [&](int) { ++count; });
-}
-
-void sleepers(int threads, int rounds) {
-  repeat(threads, rounds,
-         [](int number) { std::this_thread::sleep_for(std::chrono::microseconds(10 + number)); });
-}
-
 void add_threads() {
-  const std::pair<std::string, void (*)(int, int)> programs[] = {{"one_lock", one_lock},
-                                                                 {"many_locks", many_locks},
-                                                                 {"any_lock", any_lock},
-                                                                 {"one_atomic", one_atomic},
-                                                                 {"sleepers", sleepers}};
-  for (const auto& program : programs) {
+  using namespace workloads;
+  struct Program {
+    std::string name;
+    void (*run)(int threads, int rounds);
+    // With 1,000 threads. Making those for the first time takes as long as a million steps.
+    int executions = 200;
+  };
+  const Program programs[] = {{"one_lock", one_lock}, {"many_locks", many_locks}, {"any_lock", any_lock},
+                              {"table", table},       {"one_atomic", one_atomic}, {"sleepers", sleepers},
+                              {"pool", pool},         {"queue", queue},           {"spinners", spinners, 10},
+                              {"phases", phases, 50}};
+  for (const Program& program : programs) {
     for (const int threads : {2, 3, 10, 100, 1000}) {
-      auto* row = add_step_cost("threads/" + program.first + "/" + std::to_string(threads),
-                                [run = program.second, threads] { run(threads, 100); });
-      // Making a thousand threads for the first time takes as long as ten executions.
-      if (threads == 1000) row->Iterations(200);
+      auto* row = add_step_cost("threads/" + program.name + "/" + std::to_string(threads),
+                                [run = program.run, threads] { run(threads, 100); });
+      if (threads == 1000) row->Iterations(program.executions);
     }
   }
   // With 100 steps each, most threads end before the last begins. With 1,000 they all run at once.
-  add_step_cost("threads/all_at_once/1000", [] { one_lock(1000, 1000); })->Iterations(20);
+  for (const Program& program : std::span(programs).first(4)) {
+    add_step_cost("threads/" + program.name + "/all_at_once", [run = program.run] {
+      run(1000, 1000);
+    })->Iterations(20);
+  }
 }
 
 void add_steps() {
-  for (const int steps : {10, 1000, 100'000, 1'000'000})
-    add_step_cost("steps/" + std::to_string(steps), [steps] { one_lock(3, steps / 3 - 2); });
+  for (const int steps : {10, 1000, 100'000, 1'000'000}) {
+    add_step_cost("steps/one_lock/" + std::to_string(steps), [steps] { one_lock(3, steps / 3 - 2); });
+    add_step_cost("steps/queue/" + std::to_string(steps), [steps] { workloads::queue(3, steps / 3); });
+  }
 }
 
 // The difference between two searches leaves out their start, which does grow with the heap.
