@@ -27,6 +27,15 @@ void in_parallel(Functions... functions) {
   for (std::thread& thread : threads) thread.join();
 }
 
+// Uses and frees so many small blocks.
+inline void churn(int blocks) {
+  for (int i = 0; i < blocks; ++i) {
+    auto* block = static_cast<volatile int*>(std::malloc(sizeof(int)));
+    *block = i;
+    std::free(const_cast<int*>(block));
+  }
+}
+
 // How many programs a property test generates. PROPERTY_SCALE multiplies it, for a longer run.
 inline unsigned property_count(unsigned usual) {
   const char* scale = std::getenv("PROPERTY_SCALE");

@@ -23,6 +23,7 @@ class Coverage final : public Strategy {
 
   [[nodiscard]] std::string_view name() const override { return inner_->name(); }
   [[nodiscard]] bool watches() const override { return true; }
+  [[nodiscard]] bool relies_on_addresses() const override { return inner_->relies_on_addresses(); }
   bool begin() override { return true; }
 
   void watch(Strategy& inner) {

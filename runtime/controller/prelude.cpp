@@ -27,10 +27,15 @@ Prelude::Ambient Prelude::Ambient::now() { return {errno, processor::loose_float
     processor::set_loose_floating_point_state(floating_point);
 }
 
-// The race detector's hints point into kept memory, so a copy of that must lack nothing.
-[[gnu::always_inline]] inline bool Prelude::is_current() const {
-  return saved_ && snapshot_->has_mark() && saved_->kept_generation == scratch::kept_generation &&
-         saved_->kept_top == scratch::kept_top && saved_->rules == stage_.rules;
+// The race detector's hints point into kept memory, so they hold only if a copy of that lacks nothing.
+[[gnu::always_inline]] inline bool Prelude::is_current() {
+  if (!saved_ || !snapshot_->has_mark() || saved_->rules != stage_.rules) return false;
+  if (saved_->kept_generation == scratch::kept_generation && saved_->kept_top == scratch::kept_top)
+      [[likely]] {
+    return true;
+  }
+  saved_->cuts_back |= scratch::is_kept_in_vain();
+  return saved_->cuts_back;
 }
 
 Execution& Prelude::begin_at_start(Thread::Main main) {
@@ -61,6 +66,7 @@ Execution& Prelude::run_and_save(Thread::Main main) {
   if (snapshot_->mark(stage_.slots_used)) {
     Saved& saved = saved_.emplace(Saved{stage_.rules, outcome, stage_.slots_used, ambient,
                                         scratch::kept_generation, scratch::kept_top});
+    saved.cuts_back = scratch::is_kept_in_vain();
     saved.undo.add_copy_of(scratch::used());
     saved.undo.add_copy_of(scratch::kept());
   }
@@ -79,6 +85,11 @@ Execution& Prelude::run_and_save(Thread::Main main) {
   system_calls::arm();
   Execution& execution = Execution::current();
   execution.follow(*stage_.strategy);
+  if (saved.cuts_back) [[unlikely]] {
+    scratch::kept_top = saved.kept_top;
+    scratch::rearrange_kept();
+    execution.forget_hints();
+  }
   return execution;
 }
 

@@ -40,10 +40,11 @@ class Prelude final : private Strategy {
     Ambient ambient;
     std::uint64_t kept_generation;
     std::uintptr_t kept_top;
-    UndoList undo;  // of the runtime's own memory
+    UndoList undo;           // of the runtime's own memory
+    bool cuts_back = false;  // each load drops what has been kept since, and so all hints
   };
 
-  [[nodiscard]] bool is_current() const;
+  [[nodiscard]] bool is_current();
   Execution& begin_at_start(Thread::Main main);
   Execution& run_and_save(Thread::Main main);
   Execution& load();

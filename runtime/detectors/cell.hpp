@@ -120,15 +120,30 @@ class Cell {
     }
   }
 
+  // Variables that no hint points to wait in this list.
+  static void draw_on(Variable*& spares) { spares_ = &spares; }
+  void give_up_variables() {
+    while (Variable* variable = first_)
+      first_ = std::exchange(variable->next_, std::exchange(*spares_, variable));
+  }
+
  private:
   [[gnu::always_inline]] Variable& variable_for(std::uint8_t bytes, std::uint8_t kind) {
     Variable** link = &first_;
     for (; *link != nullptr; link = &(*link)->next_) {
       if ((*link)->bytes_ == bytes && (*link)->kind_ == kind) return **link;
     }
-    const scratch::Keeping keeping;
-    *link = &scratch::make<Variable>(bytes, kind);
-    return **link;
+    return *(*link = &make_variable(bytes, kind));
+  }
+
+  [[gnu::noinline]] static Variable& make_variable(std::uint8_t bytes, std::uint8_t kind) {
+    if (spares_ == nullptr || *spares_ == nullptr) {
+      const scratch::Keeping keeping;
+      return scratch::make<Variable>(bytes, kind);
+    }
+    Variable& spare = *std::exchange(*spares_, (*spares_)->next_);
+    spare.renew_as(bytes, kind);
+    return spare;
   }
 
   // One wide store often initialises several fields. Each takes its part, and is then on its own.
@@ -175,6 +190,8 @@ class Cell {
   void keep_aside(Variable& own) {
     variable_for(own.bytes_, Use::kWrite).use_of(own.write_.label.thread) = own.write_;
   }
+
+  static inline Variable** spares_ = nullptr;
 
   Variable* first_ = nullptr;
 };

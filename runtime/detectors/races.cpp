@@ -11,6 +11,9 @@ namespace {
 constexpr std::size_t kMostSuspicions = 8;
 constexpr std::size_t kSmallestSweep = 2048;
 constexpr std::size_t kMostSweeps = 64;
+// Recycling passes every line, and costs every thread its hints.
+constexpr std::int64_t kLeastLinesBetweenRecyclings = 4096;
+constexpr std::int64_t kLinesPerThreadBetweenRecyclings = 16;
 constexpr std::uint8_t kFreeing = Use::kWrite | Use::kFree;
 
 std::uint32_t low_half(std::uintptr_t pc) { return static_cast<std::uint32_t>(pc); }
@@ -30,13 +33,15 @@ std::optional<Site> site_of(const Program& program, std::uint32_t half) {
 // A search of states saves the shadow with each state.
 RaceDetector::RaceDetector(Execution& execution)
     : execution_(execution),
-      shadow_(Shadow::begin(!execution.stage().follows_crash, execution.stage().pauser == nullptr)) {
+      shadow_(Shadow::begin(!execution.stage().follows_crash, execution.stage().pauser == nullptr)),
+      lines_until_recycling_(kLeastLinesBetweenRecyclings) {
   const std::vector<Range>& modules = execution.stage().program.hooked_code;
   for (const Site& site : execution.rules().refinements.accesses) {
     if (site.module < modules.size())
       points_.push_back({modules[site.module].begin + site.offset, site.benign});
   }
   if (!points_.empty()) std::ranges::sort(points_, {}, [](const Point& point) { return low_half(point.pc); });
+  Cell::draw_on(execution.attachments.spare_variables);
   const Recorder* recorder = execution.recorder();
   is_traced_ = recorder != nullptr && recorder->keeps_accesses();
   gives_hints_ = points_.empty() && execution.stage().pauser == nullptr && !running.has_other_threads();
@@ -120,6 +125,19 @@ bool RaceDetector::was_written_plainly(std::uintptr_t address) {
   });
   settle();
   if (thread.ignoring == 0 && !shadow_.sweeps().empty()) check_sweeps(range, kFreeing);
+  lines_until_recycling_ -=
+      static_cast<std::int64_t>(1 + (std::min(block.size(), kSmallestSweep) / Shadow::kLine));
+  if (lines_until_recycling_ <= 0) [[unlikely]] {
+    recycle();
+  }
+}
+
+// When this comes depends on nothing that earlier executions have left.
+[[gnu::noinline]] void RaceDetector::recycle() {
+  lines_until_recycling_ =
+      std::max({kLeastLinesBetweenRecyclings, static_cast<std::int64_t>(shadow_.recycle()),
+                kLinesPerThreadBetweenRecyclings * execution_.live_threads()});
+  execution_.forget_hints();
 }
 
 [[gnu::noinline]] void RaceDetector::meet_free(const Range& range, std::uintptr_t word, const Use& earlier) {

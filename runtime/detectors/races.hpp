@@ -100,6 +100,7 @@ class RaceDetector {
     }
   }
   void suspect_all();
+  void recycle();
   void meet_free(const Range& range, std::uintptr_t word, const Use& earlier);
   void check_range(Thread& thread, Range range, std::uint8_t kind);
   void check_sweeps(Range range, std::uint8_t kind);
@@ -111,6 +112,7 @@ class RaceDetector {
   bool is_traced_;
   bool gives_hints_;  // unless every access has to enter the runtime
   Shadow& shadow_;
+  std::int64_t lines_until_recycling_;  // to be freed
   scratch::Vector<Conflict> conflicts_;
   scratch::Vector<Point> points_;  // by the low half of the address
   scratch::Vector<Range> excused_;

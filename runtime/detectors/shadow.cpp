@@ -12,47 +12,15 @@ namespace {
 constexpr std::size_t kMostIdlePerUsed = 8;
 constexpr std::size_t kFewIdle = 32;
 
-// A new shadow lies in the order of its use, and one that has grown over many executions does not. That
-// matters once it no longer fits the caches.
-class Sprawl {
- public:
-  // Whether the shadow that an execution has left, of so many bytes, should make way for a new one.
-  bool is_too_great(std::size_t size) {
-    const std::size_t before = std::exchange(size_, size);
-    if (size <= kFitsCaches) return false;
-    if (before != 0 && size - before > size / kLeastGrowthDivisor) {
-      patience_ = std::min(2 * patience_, kMostPatience);
-      new_ones_left_ = patience_;
-    }
-    if (new_ones_left_ == 0) return false;
-    --new_ones_left_;
-    return true;
-  }
-
-  void begin_anew() { size_ = 0; }
-
- private:
-  static constexpr std::size_t kFitsCaches = 1 << 20;
-  static constexpr std::size_t kLeastGrowthDivisor = 16;
-  static constexpr std::uint32_t kMostPatience = 256;
-
-  std::size_t size_ = 0;
-  std::uint32_t patience_ = 2;
-  std::uint32_t new_ones_left_ = 0;
-};
-
 constinit Shadow* kept = nullptr;
-constinit Sprawl sprawl;
 
 }  // namespace
 
 Shadow& Shadow::begin(bool reuses, bool keeps) {
-  if (reuses && keeps && kept != nullptr && !sprawl.is_too_great(scratch::kept().size()) && kept->renew())
-      [[likely]] {
+  if (reuses && keeps && kept != nullptr && !scratch::is_kept_in_vain() && kept->renew()) [[likely]] {
     return *kept;
   }
   Hints::forget_all();
-  sprawl.begin_anew();
   scratch::drop_kept(keeps);
   const scratch::Keeping keeping;
   Shadow& shadow = scratch::make<Shadow>();
@@ -87,11 +55,31 @@ void Shadow::prepare_to_sweep() {
   }
 }
 
+std::size_t Shadow::recycle() {
+  scratch::rearrange_kept();
+  lines_.clear();
+  for (Line** link = &first_line_; *link != nullptr;) {
+    Line& line = **link;
+    if (std::ranges::any_of(line.cells, &Cell::is_live)) {
+      lines_.insert(line.number, line);
+      link = &line.next;
+      continue;
+    }
+    for (Cell& cell : line.cells) cell.give_up_variables();
+    *link = std::exchange(line.next, spare_lines_);
+    spare_lines_ = &line;
+  }
+  return lines_.size();
+}
+
 Shadow::Line& Shadow::add_line(std::uintptr_t number) {
   Line* line = lines_.find(number);
   if (line == nullptr) {
     const scratch::Keeping keeping;
-    line = &lines_[number];
+    line = spare_lines_ != nullptr ? std::exchange(spare_lines_, spare_lines_->next)
+                                   : &scratch::make<Line>(number);
+    line->number = number;
+    lines_.insert(number, *line);
     line->next = std::exchange(first_line_, line);
   }
   line->is_in_use = true;

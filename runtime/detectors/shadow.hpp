@@ -16,6 +16,7 @@ namespace plait {
 class Shadow {
  public:
   static constexpr std::size_t kWord = 8;
+  static constexpr std::size_t kLine = 64;
 
   // A use of so much memory that it is kept whole, and given to words only as they come into use.
   struct Sweep {
@@ -35,6 +36,10 @@ class Shadow {
   [[nodiscard]] scratch::Vector<Sweep>& sweeps() { return sweeps_; }
   // Call it before the words of a sweep are visited.
   void prepare_to_sweep();
+
+  // Lets other addresses have the lines that hold no use, so that a program that keeps allocating and freeing
+  // stays in the caches. All hints must then be forgotten. Returns how many lines are left.
+  std::size_t recycle();
 
   // Which bytes of the word the range has, a bit each.
   static std::uint8_t bytes_of(std::uintptr_t word, Range range) {
@@ -56,8 +61,6 @@ class Shadow {
   }
 
  private:
-  static constexpr std::size_t kLine = 64;
-
   struct Line {
     explicit Line(std::uintptr_t key) : number(key) {}
     std::uintptr_t number;
@@ -92,6 +95,7 @@ class Shadow {
 
   AddressMap<Line> lines_;
   Line* first_line_ = nullptr;
+  Line* spare_lines_ = nullptr;
   bool has_swept_ = false;
   scratch::Vector<Sweep> sweeps_;
 };

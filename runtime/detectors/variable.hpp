@@ -122,6 +122,16 @@ class alignas(64) Variable {
     reads_alone_ = writes_alone_ = alone;
   }
 
+  // It keeps its room for uses.
+  void renew_as(std::uint8_t bytes, std::uint8_t kind) {
+    write_ = {};
+    next_ = nullptr;
+    size_ = 0;
+    bytes_ = bytes;
+    kind_ = kind;
+    reads_alone_ = writes_alone_ = false;
+  }
+
   Use& add(std::uint16_t thread);
   void drop_spent_uses();
 

@@ -19,7 +19,8 @@ constexpr std::size_t kMostScratchBeforeNodes = kWritten * ClockNode::kUnit / 2;
 constexpr int kRecentNodes = 4;
 // Building the index is worth it only when searches are more than rare.
 constexpr std::uint32_t kNodesPerRareVisit = 16;
-constexpr std::uint32_t kMostVisitsPerNode = 2;
+// A visit misses the caches, and costs about as much as two joins.
+constexpr std::uint32_t kLeastNodesPerVisit = 2;
 
 // Settling leaves in each node's `before` where its clock was written out.
 WideClock& written_at(Place place) {
@@ -91,7 +92,7 @@ struct ClockGraph::Aids {
     return has_heard(node) || index.was_released_to(node.source, entry, time);
   };
   if (any_recent(place, took_it) || index.was_released_to(place, entry, time)) return true;
-  if (const auto answer = search.knows(place, entry, time, nodes_.size() * kMostVisitsPerNode))
+  if (const auto answer = search.knows(place, entry, time, nodes_.size() / kLeastNodesPerVisit))
     return *answer;
   settle();
   return written_at(place)[entry] >= time;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "execution/waiter_index.hpp"
 #include "support/prefetch.hpp"
 
 namespace plait {
@@ -17,6 +18,7 @@ constexpr Time kStepDuration = 1000;
 // Past the step bound, a fair schedule gets this many times as long to end the execution.
 constexpr std::uint64_t kFairFactor = 20;
 constexpr std::uint32_t kThreadsThatFitTheCache = 256;
+constexpr std::uint32_t kShortQueue = 16;
 
 // From the thread pointer. Working it out each time would read another line of the thread's storage.
 constinit std::uintptr_t library_frame_offset = 0;
@@ -224,13 +226,29 @@ void Execution::wake(Thread& thread) {
   }
 }
 
-void Execution::wake_one(Object& queue) {
-  Thread* waiter = queue.first_waiter;
-  if (waiter == nullptr) return;
+Thread& Execution::choose_waiter(Object& queue) {
   // Any waiter may wake, and some deadlocks need an unlucky one.
-  for (std::uint32_t skip = decide(Choice::waiter, queue.waiters); skip > 0; --skip)
-    waiter = waiter->next_waiter;
-  wake(*waiter);
+  std::uint32_t rank = decide(Choice::waiter, queue.waiters);
+  if (queue.waiters > kShortQueue) [[unlikely]] {
+    if (queue.waiter_index == nullptr) queue.waiter_index = &scratch::make<WaiterIndex>();
+    return queue.waiter_index->take(queue, rank, [this](ThreadId id) -> Thread& { return thread(id); });
+  }
+  Thread* waiter = queue.first_waiter;
+  for (; rank > 0; --rank) waiter = waiter->next_waiter;
+  return *waiter;
+}
+
+void Execution::wake_one(Object& queue) {
+  if (queue.first_waiter != nullptr) wake(choose_waiter(queue));
+}
+
+void Execution::forget_hints() {
+  Hints::forget_all();
+  for (std::uint32_t i = 0; i < scene_.thread_count(); ++i) {
+    Thread& other = thread(ThreadId{i});
+    other.hints.suspend(other.ignoring != 0);
+  }
+  hints_ = self_->hints;
 }
 
 }  // namespace plait

@@ -30,6 +30,7 @@ class MarkReplay;
 struct Attachments {
   Arenas* arenas = nullptr;
   RaceDetector* races = nullptr;
+  Variable* spare_variables = nullptr;  // the race detector's
   WeakMemory* memory = nullptr;
   Process* process = nullptr;
   Descriptors* descriptors = nullptr;
@@ -164,6 +165,8 @@ class Execution {
     return true;
   }
   void wake(Thread& thread);
+  // Decides on one of its waiters, which the caller must wake next.
+  Thread& choose_waiter(Object& queue);
   void wake_one(Object& queue);
   void wake_all(Object& queue) {
     while (queue.first_waiter != nullptr) wake(*queue.first_waiter);
@@ -209,6 +212,9 @@ class Execution {
     self_->hints.suspend(self_->ignoring != 0);
     hints_ = self_->hints;
   }
+
+  // For an execution that is under way.
+  void forget_hints();
 
   // Happens-before, which is tracked only for programs with hooks.
   [[nodiscard]] bool orders() const { return orders_; }

@@ -52,6 +52,8 @@ Thread& Execution::spawn(Thread::Main main, std::size_t stack_size) {
   if (index(id) == scene_.thread_count()) {
     scene_.threads.push_back(scratch::room_for<Thread>());
     has_many_threads_ = scene_.thread_count() > VectorClock::kFirst;
+    // Questions to the graph take memory, and which are asked depends on what the shadow has kept.
+    if (has_many_threads_ && watcher_ != nullptr && watcher_->relies_on_addresses()) clocks_.settle();
     stage_.slots_used = std::max(stage_.slots_used, scene_.thread_count());
   } else {
     stage_.slots.renew(index(id));

@@ -15,6 +15,7 @@ namespace plait {
 
 struct Thread;
 struct History;
+class WaiterIndex;
 
 // A lock uses two cache lines of it.
 struct alignas(64) Object {
@@ -38,7 +39,9 @@ struct alignas(64) Object {
   bool may_be_freed;
   VectorClock released;  // all that happened before its releases
   ThreadSet readers;
-  History* history = nullptr;  // of an atomic's stores
+  History* history = nullptr;    // of an atomic's stores
+  std::uint64_t departures = 0;  // of waiters
+  WaiterIndex* waiter_index = nullptr;
 };
 
 }  // namespace plait

@@ -108,6 +108,26 @@ bool Spinners::must_stop(const SpinWatch& watch) const {
   }
 }
 
+void Spinners::count_reads(const Thread& thread, int change) {
+  if (is_blind(thread)) {
+    if (blind_ == 0) blind_since_ = thread.watch->effects;
+    blind_ += change;
+  }
+  for (const SpinWatch::Read& read : reads_of(thread)) {
+    if (read.size == 0) continue;
+    const auto found = std::ranges::find_if(awaited_, [&](const Awaited& other) {
+      return other.read.address == read.address && other.read.size == read.size &&
+             other.read.value == read.value;
+    });
+    if (found == awaited_.end()) {
+      awaited_.push_back({read, 1});
+    } else if ((found->readers += change) == 0) {
+      *found = awaited_.back();
+      awaited_.pop_back();
+    }
+  }
+}
+
 void Spinners::park(Thread& thread, Op op, std::uintptr_t address) {
   SpinWatch& watch = *thread.watch;
   if (!watch.pure) execution_.outcome().folded = true;
@@ -125,6 +145,7 @@ void Spinners::park(Thread& thread, Op op, std::uintptr_t address) {
     thread.waits_in = Op::spin;
     watch.effects = effects() + 1;
     parked_.push_back(&thread);
+    count_reads(thread, +1);
     execution_.scene_.runnable.remove(thread.id);
     execution_.next_attention_ = 0;
     execution_.point(op, address);
@@ -137,6 +158,7 @@ void Spinners::park(Thread& thread, Op op, std::uintptr_t address) {
 void Spinners::unpark(std::size_t position, std::uint64_t free_rounds, Leave leave) {
   Thread& thread = *parked_[position];
   parked_.erase(parked_.begin() + static_cast<std::ptrdiff_t>(position));
+  count_reads(thread, -1);
   thread.state = ThreadState::runnable;
   thread.watch->free_rounds = free_rounds;
   thread.watch->leave = leave;
@@ -144,6 +166,10 @@ void Spinners::unpark(std::size_t position, std::uint64_t free_rounds, Leave lea
 }
 
 void Spinners::check() {
+  if ((blind_ == 0 || effects() <= blind_since_) &&
+      std::ranges::none_of(awaited_, has_changed, &Awaited::read))
+    return;
+  blind_since_ = effects();
   for (std::size_t i = parked_.size(); i-- > 0;) {
     const Thread& thread = *parked_[i];
     const bool woken = is_blind(thread) ? effects() > thread.watch->effects
@@ -155,7 +181,10 @@ void Spinners::check() {
 }
 
 void Spinners::nudge() {
-  if (effects() == effects_seen_) return;
+  // Each takes a step to park again, and a crowd of them must leave some steps to the others.
+  const std::uint64_t steps = execution_.scene().steps;
+  if (effects() == effects_seen_ || steps - nudged_at_ < 2 * parked_.size()) return;
+  nudged_at_ = steps;
   for (std::size_t i = parked_.size(); i-- > 0;) {
     // A loop that reads the clock ends as time passes, and its rounds would make time outrun the others.
     const bool counts = !parked_[i]->watch->pure && !reads_clock(*parked_[i]);

@@ -75,6 +75,13 @@ class Spinners {
   bool repeat(Thread& thread, SpinWatch::Read& read);
 
  private:
+  // Many threads may wait for one value to change.
+  struct Awaited {
+    SpinWatch::Read read;
+    std::uint32_t readers;
+  };
+
+  void count_reads(const Thread& thread, int change);
   bool spins_on(Thread& thread);
   [[nodiscard]] bool must_stop(const SpinWatch& watch) const;
   void park(Thread& thread, Op op, std::uintptr_t address);
@@ -83,6 +90,10 @@ class Spinners {
 
   Execution& execution_;
   scratch::Vector<Thread*> parked_;
+  scratch::Vector<Awaited> awaited_;
+  std::uint32_t blind_ = 0;                   // parked threads that read nothing
+  std::uint64_t blind_since_ = 0;             // none of those wakes before there are more effects than this
+  std::uint64_t nudged_at_ = 0;               // a step
   scratch::Vector<std::uintptr_t> hopeless_;  // sites that once spun on in vain
   std::uint64_t idle_steps_ = 0;              // steps that were only a round of a loop
   std::uint64_t idle_rounds_ = 0;             // granted since the last effect

@@ -139,6 +139,7 @@ void Object::remove_waiter(Thread& thread) {
       thread.previous_waiter;
   thread.queue = nullptr;
   --waiters;
+  ++departures;
 }
 
 }  // namespace plait

@@ -1,6 +1,7 @@
 // A table from addresses to records that last for one execution and never move.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -21,6 +22,24 @@ class AddressMap {
       return *first.record;
     }
     return find_or_insert(key);
+  }
+
+  // For a key that has none.
+  void insert(std::uintptr_t key, Record& record) {
+    if (++size_ * 2 > mask_) {
+      const Slot* old = std::exchange(slots_, scratch::make_array<Slot>((mask_ + 1) * 4));
+      const std::size_t old_mask = std::exchange(mask_, (mask_ * 4) + 3);
+      shift_ -= 2;
+      for (std::size_t i = 0; i <= old_mask; ++i) {
+        if (old[i].record != nullptr) slot_of(old[i].key) = old[i];
+      }
+    }
+    slot_of(key) = {key, &record};
+  }
+
+  void clear() {
+    std::fill_n(slots_, mask_ + 1, Slot{});
+    size_ = 0;
   }
 
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -55,16 +74,8 @@ class AddressMap {
 
   [[gnu::noinline]] Record& find_or_insert(std::uintptr_t key) {
     if (Record* found = find(key)) return *found;
-    if (++size_ * 2 > mask_) {
-      const Slot* old = std::exchange(slots_, scratch::make_array<Slot>((mask_ + 1) * 4));
-      const std::size_t old_mask = std::exchange(mask_, (mask_ * 4) + 3);
-      shift_ -= 2;
-      for (std::size_t i = 0; i <= old_mask; ++i) {
-        if (old[i].record != nullptr) slot_of(old[i].key) = old[i];
-      }
-    }
     auto& record = scratch::make<Record>(key);
-    slot_of(key) = {key, &record};
+    insert(key, record);
     return record;
   }
 

@@ -32,9 +32,17 @@ inline void* allocate(std::size_t size) {
 inline constexpr std::uintptr_t kFirstKeptBlock = layout::kScratch.begin + (layout::kScratch.size() / 2);
 inline constinit std::uintptr_t kept_top = 0;
 inline constinit std::uint64_t kept_generation = 0;
+inline constinit bool kept_is_rearranged = false;
 inline Range kept() { return {kFirstKeptBlock, std::max(kept_top, kFirstKeptBlock)}; }
+// What has been kept over many executions lies in no useful order, which tells once it outgrows the caches.
+inline bool is_kept_in_vain() { return kept_is_rearranged || kept().size() > (2 << 20); }
+inline void rearrange_kept() {
+  kept_is_rearranged = true;
+  ++kept_generation;
+}
 inline void drop_kept(bool keeps_more) {
   kept_top = keeps_more ? kFirstKeptBlock : 0;
+  kept_is_rearranged = false;
   ++kept_generation;
 }
 

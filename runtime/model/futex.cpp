@@ -42,25 +42,33 @@ long Futex::wake(std::uint32_t most, std::uint32_t mask) {
 }
 
 long Futex::wake_now(std::uint32_t most, std::uint32_t mask) {
+  // The word may have been freed, and another primitive made in its place.
+  if (object_.first_waiter == nullptr || object_.first_waiter->waits_in != Op::futex_wait) return 0;
   const auto next_match = [&](Thread* waiter) {
     while (waiter != nullptr && (waiter->wake_mask & mask) == 0) waiter = waiter->next_waiter;
     return waiter;
   };
-  std::uint32_t matches = 0;
-  for (Thread* waiter = next_match(object_.first_waiter); waiter != nullptr;
+  // No waiter has an empty mask.
+  const bool matches_any = mask == ~0U;
+  std::uint32_t matches = matches_any ? object_.waiters : 0;
+  for (Thread* waiter = next_match(matches_any ? nullptr : object_.first_waiter); waiter != nullptr;
        waiter = next_match(waiter->next_waiter)) {
     ++matches;
   }
   const bool all = most >= matches;
+  const auto next_woken = [&]() -> Thread& {
+    if (matches_any && !all) return execution_.choose_waiter(object_);
+    Thread* waiter = next_match(object_.first_waiter);
+    for (std::uint32_t skip = all ? 0 : execution_.decide(Choice::waiter, matches); skip > 0; --skip)
+      waiter = next_match(waiter->next_waiter);
+    return *waiter;
+  };
   long woken = 0;
   for (; woken < most && matches > 0; ++woken, --matches) {
-    Thread* waiter = next_match(object_.first_waiter);
-    for (std::uint32_t skip = all ? 0 : execution_.decide(Choice::waiter, matches); skip > 0; --skip) {
-      waiter = next_match(waiter->next_waiter);
-    }
+    Thread& waiter = next_woken();
     // The kernel orders the waker before the woken, and precompiled locks show Plait nothing else.
-    execution_.release(waiter->clock);
-    execution_.wake(*waiter);
+    execution_.release(waiter.clock);
+    execution_.wake(waiter);
   }
   return woken;
 }

@@ -34,10 +34,16 @@ struct Store {
     std::uint32_t epoch;
   };
 
-  // Whether a thread with this clock knows of the store, and so can see nothing older.
-  [[nodiscard]] bool is_known_to(const VectorClock& clock) const {
+  // Whether the thread, which has this clock, knows of the store, and so can see nothing older.
+  [[nodiscard]] bool is_known_to(ThreadId thread, const VectorClock& clock) const {
     return step < clock.library_step() || clock.knows(writer, epoch) ||
+           std::ranges::binary_search(reads, thread, {}, &Read::thread) ||
            std::ranges::any_of(reads, [&](Read read) { return clock.knows(read.thread, read.epoch); });
+  }
+
+  void note_read(Read read) {
+    const auto place = std::ranges::lower_bound(reads, read.thread, {}, &Read::thread);
+    if (place == reads.end() || place->thread != read.thread) reads.insert(place, read);
   }
 
   std::byte* value = nullptr;
@@ -50,7 +56,7 @@ struct Store {
   bool seq_cst = false;
   bool releases = false;
   VectorClock released;         // what an acquiring load of it learns
-  scratch::Vector<Read> reads;  // each thread's first, where nothing else would tell of the store
+  scratch::Vector<Read> reads;  // by thread: its first, where nothing else would tell of the store
   std::optional<std::size_t> traced;
 };
 

@@ -59,9 +59,10 @@ std::size_t WeakMemory::choose_among_all(const History& history, const Operation
       std::ranges::all_of(history.stores().subspan(1), &Store::is_update))
     return newest;
 
+  const Thread& self = execution_.self();
   const auto may_miss = [&](const Store& missed) {
     // Another schedule gives the same result, unless weak atomics are what made this one possible.
-    return !missed.is_known_to(execution_.self().clock) && (is_weak || !missed.seq_cst || has_weak_links_);
+    return !missed.is_known_to(self.id, self.clock) && (is_weak || !missed.seq_cst || has_weak_links_);
   };
   std::size_t places[History::kMostStores] = {newest};
   std::uint32_t count = 1;
@@ -105,10 +106,8 @@ void WeakMemory::note_weak_link(Store& store, Order order, bool is_update) {
   Thread& self = execution_.self();
   has_weak_links_ = true;
   // A clock that has the writer's time tells of the store, and so does an update's own store.
-  if (!is_update && !self.clock.knows(store.writer, store.epoch) &&
-      std::ranges::find(store.reads, self.id, &Store::Read::thread) == store.reads.end()) {
-    store.reads.push_back({self.id, self.epoch});
-  }
+  if (stale_left_ != 0 && !is_update && !self.clock.knows(store.writer, store.epoch))
+    store.note_read({self.id, self.epoch});
   if (acquires(order) && store.releases) return;
   self.clock.raise_weak_step(store.step + 1);
   if (Recorder* recorder = execution_.recorder())

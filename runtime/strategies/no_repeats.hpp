@@ -14,6 +14,7 @@ class NoRepeats final : public Strategy {
  public:
   [[nodiscard]] std::string_view name() const override { return inner_->name(); }
   [[nodiscard]] bool watches() const override { return inner_->watches(); }
+  [[nodiscard]] bool relies_on_addresses() const override { return inner_->relies_on_addresses(); }
 
   void prepare(Strategy& inner) {
     inner_ = &inner;

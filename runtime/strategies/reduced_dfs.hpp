@@ -26,6 +26,7 @@ class ReducedDfs final : public Strategy {
 
   [[nodiscard]] std::string_view name() const override { return "dfs"; }
   [[nodiscard]] bool watches() const override { return true; }
+  [[nodiscard]] bool relies_on_addresses() const override { return true; }
   bool begin() override;
   ThreadId pick(const Scene& scene) override;
   std::uint32_t choose(const Scene& scene, Choice choice, std::uint32_t count) override;

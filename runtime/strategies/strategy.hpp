@@ -88,6 +88,9 @@ class Strategy {
   // A watcher is asked to pick even when only one thread can run, and is told what each step touches.
   [[nodiscard]] virtual bool watches() const { return false; }
   virtual void touch(std::uintptr_t /*object*/, Access /*access*/) {}
+  // It must know an object again in a later execution. Some lie in scratch memory, whose use must then depend
+  // on nothing but the schedule.
+  [[nodiscard]] virtual bool relies_on_addresses() const { return false; }
 
   // Executions have more scheduling points from now on, so remembered schedules no longer hold.
   virtual void forget() {}

@@ -74,7 +74,9 @@ TEST_F(Clocks, EqualPlainVectorsHoweverOftenTheyAreAsked) {
     const ClockGraph& graph = begin_execution();
     Random random(seed);
     Crowd crowd(random, any_count(random, seed));
-    const std::uint64_t question_odds = random.any_scale(512);
+    // A larger graph may be searched for longer.
+    for (int step = random.below(2000); step > 0; --step) crowd.step([](Twin&, Twin&) {});
+    const std::uint64_t question_odds = random.any_scale(4096);
     bool agree = true;
     const auto ask = [&](const Twin& thread, const Twin& lock) {
       const Twin& asked = random.one_in(4) ? lock : thread;
@@ -92,6 +94,14 @@ TEST_F(Clocks, EqualPlainVectorsHoweverOftenTheyAreAsked) {
   }
   EXPECT_GT(settled, 100);
   EXPECT_LT(settled, 500);
+}
+
+TEST_F(Clocks, LoseTheirOwnTimeWhenAssignedTo) {
+  begin_execution();
+  Twin thread(20);
+  thread.tick(19);
+  thread = Twin(20);
+  EXPECT_TRUE(thread.agrees());
 }
 
 TEST_F(Clocks, AreNotWrittenOutForDataUnderLocks) {

@@ -107,6 +107,20 @@ TEST(Races, AreFoundAmongManyThreads) {
   EXPECT_EQ(failure_of([&] { with_lock_of_last(0); }), "none");
 }
 
+TEST(Races, OutlastTheRecyclingOfFreedMemory) {
+  const auto with_churn = [](bool is_shared) {
+    const auto counts = std::make_unique<int[]>(2);
+    const auto work = [](int& count) {
+      churn(5000);
+      racy_increment(count);
+      churn(5000);
+    };
+    in_parallel([&] { work(counts[0]); }, [&] { work(counts[is_shared ? 0 : 1]); });
+  };
+  EXPECT_EQ(failure_of([&] { with_churn(true); }), "data-race");
+  EXPECT_EQ(failure_of([&] { with_churn(false); }), "none");
+}
+
 TEST(Races, NameTheOrderThatIsMissing) {
   EXPECT_THAT(check([] { publish(relaxed, acquire); }).report, HasSubstr("store that needs release"));
   EXPECT_THAT(check([] { publish(release, relaxed); }).report, HasSubstr("load that needs acquire"));

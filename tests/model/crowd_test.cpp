@@ -1,0 +1,84 @@
+// Many threads that wait for one thing.
+#include <gtest/gtest.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <vector>
+
+#include "outcomes.hpp"
+
+namespace plait::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+TEST(Crowds, OfSpinnersLeaveStepsToTheThreadThatTheyWaitFor) {
+  constexpr int kSpinners = 1500;
+  constexpr int kWork = 20'000;
+  const Result result = explore({.strategy = "random", .executions = 1}, [] {
+    std::atomic<bool> is_done{false};
+    std::atomic<int> work{0};
+    std::vector<std::jthread> spinners(kSpinners);
+    for (std::jthread& spinner : spinners) {
+      spinner = std::jthread([&] {
+        while (!is_done) {
+        }
+      });
+    }
+    for (int i = 0; i < kWork; ++i) ++work;
+    is_done = true;
+  });
+  EXPECT_TRUE(result.ok()) << result.report;
+  EXPECT_LT(result.steps, 10 * kWork);
+}
+
+// Some leave by a timeout between two notifications, and others come.
+TEST(Crowds, LoseAnyOneWaiterToEachNotification) {
+  constexpr int kWaiters = 30;
+  const Options options{.strategy = "random", .executions = 600, .spurious = 0, .time_skip = 0};
+  const Result result = explore(options, [] {
+    std::mutex mutex;
+    std::condition_variable changed;
+    std::vector<int> woken;
+    std::vector<std::jthread> waiters;
+    const auto wait = [&](int number, std::chrono::hours patience) {
+      std::unique_lock lock(mutex);
+      if (changed.wait_for(lock, patience) == std::cv_status::no_timeout) woken.push_back(number);
+    };
+    for (int number = 0; number < kWaiters; ++number) {
+      waiters.emplace_back(wait, number, 1000h);
+      waiters.emplace_back(wait, -1, (4 * number * 1h) + 1h);
+      std::this_thread::sleep_for(1s);
+    }
+    for (std::size_t round = 0; round < 8; ++round) {
+      changed.notify_one();
+      std::this_thread::sleep_for(1h);
+      const std::lock_guard lock(mutex);
+      if (woken.size() != round + 1) std::abort();
+    }
+    observe("last", woken.back());
+    changed.notify_all();
+  });
+  ASSERT_TRUE(result.ok()) << result.report;
+  EXPECT_EQ(outcomes_of(result).size(), kWaiters + 1);
+}
+
+TEST(Crowds, AtAnotherPrimitiveIgnoreALateFutexWake) {
+  const Result result = explore({.strategy = "random", .executions = 50}, [] {
+    pthread_barrier_t both;
+    pthread_barrier_init(&both, nullptr, 2);
+    const std::jthread other([&] { pthread_barrier_wait(&both); });
+    observe("woken", syscall(SYS_futex, &both, FUTEX_WAKE_PRIVATE, 1));
+    pthread_barrier_wait(&both);
+  });
+  ASSERT_TRUE(result.ok()) << result.report;
+  EXPECT_EQ(outcomes_of(result), Outcomes{"0"});
+}
+
+}  // namespace
+}  // namespace plait::test
