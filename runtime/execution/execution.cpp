@@ -1,4 +1,4 @@
-// Starting an execution, picking the next thread, and blocking.
+// Starting an execution, and taking its decisions.
 #include "execution/execution.hpp"
 
 #include <fmt/core.h>
@@ -6,7 +6,6 @@
 
 #include <algorithm>
 
-#include "execution/waiter_index.hpp"
 #include "support/prefetch.hpp"
 
 namespace plait {
@@ -18,7 +17,6 @@ constexpr Time kStepDuration = 1000;
 // Past the step bound, a fair schedule gets this many times as long to end the execution.
 constexpr std::uint64_t kFairFactor = 20;
 constexpr std::uint32_t kThreadsThatFitTheCache = 256;
-constexpr std::uint32_t kShortQueue = 16;
 
 // From the thread pointer. Working it out each time would read another line of the thread's storage.
 constinit std::uintptr_t library_frame_offset = 0;
@@ -177,69 +175,6 @@ std::uint32_t Execution::decide_fault(std::uint32_t kinds) {
   const std::uint32_t fault = faults_ < rules().faults ? decide(Choice::fault, kinds + 1) : 0;
   faults_ += fault != 0 ? 1 : 0;
   return fault;
-}
-
-bool Execution::wait(Op op, Object* queue, Time deadline, Object* lock_after) {
-  return wait_inline(op, queue, deadline, lock_after);
-}
-
-void Execution::set_deadline(Time deadline) {
-  self_->deadline = deadline;
-  timers_.add(*self_);
-  outcome().timed = true;
-  next_attention_ = 0;
-}
-
-[[gnu::always_inline]] inline void Execution::leave_queue(Thread& thread) {
-  thread.state = ThreadState::runnable;
-  if (thread.queue != nullptr) thread.queue->remove_waiter(thread);
-  if (thread.deadline != kNever) [[unlikely]] {
-    timers_.remove(thread);
-    scene_.runnable.remove(thread.id);
-    if (&thread == self_) scene_.runnable.add(thread.id);
-  }
-}
-
-void Execution::time_out(const Object* queue, Time deadline) {
-  const bool early = deadline > timers_.now();
-  leave_queue(*self_);
-  if (early) timers_.skip_to(deadline);
-  touch(0, Access::everything);
-  if (Event* event = record(Op::timeout, queue)) event->unlucky = early;
-}
-
-void Execution::wake(Thread& thread) {
-  leave_queue(thread);
-  Object* lock = thread.lock_after;
-  thread.op = lock != nullptr ? Op::lock : thread.waits_in;
-  if (lock != nullptr) {
-    thread.object = lock->address;
-    lock->contenders.add(thread.member);
-  }
-  if (lock == nullptr || !lock->is_held()) {
-    scene_.runnable.add(thread.member);
-    publish();
-  }
-  touch(index(thread.id), Access::wake);
-  if (recorder_ != nullptr) [[unlikely]] {
-    recorder_->involve(thread);
-  }
-}
-
-Thread& Execution::choose_waiter(Object& queue) {
-  // Any waiter may wake, and some deadlocks need an unlucky one.
-  std::uint32_t rank = decide(Choice::waiter, queue.waiters);
-  if (queue.waiters > kShortQueue) [[unlikely]] {
-    if (queue.waiter_index == nullptr) queue.waiter_index = &scratch::make<WaiterIndex>();
-    return queue.waiter_index->take(queue, rank, [this](ThreadId id) -> Thread& { return thread(id); });
-  }
-  Thread* waiter = queue.first_waiter;
-  for (; rank > 0; --rank) waiter = waiter->next_waiter;
-  return *waiter;
-}
-
-void Execution::wake_one(Object& queue) {
-  if (queue.first_waiter != nullptr) wake(choose_waiter(queue));
 }
 
 void Execution::forget_hints() {

@@ -1,10 +1,10 @@
 // A thread's guesses at where the race detector keeps its latest use of an address. They spare most accesses
 // the search.
 //
-// All threads share one table. It is too large to clear, so a key names its generation too.
+// A few threads each have their own, in one table. Those of many threads would not fit the caches, so these
+// have common hints, which lead only as far as the variable, and a few for the reads that they made last.
 //
-// Hints of their own for each of many threads would not fit the caches. Those threads have common hints,
-// which lead only as far as the variable, and a few of their own for the reads that they made last.
+// The tables are too large to clear, so a key names its generation too.
 #pragma once
 
 #include <algorithm>

@@ -121,7 +121,10 @@ void Spinners::count_reads(const Thread& thread, int change) {
     });
     if (found == awaited_.end()) {
       awaited_.push_back({read, 1});
-    } else if ((found->readers += change) == 0) {
+      continue;
+    }
+    found->readers += change;
+    if (found->readers == 0) {
       *found = awaited_.back();
       awaited_.pop_back();
     }
