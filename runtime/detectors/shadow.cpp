@@ -57,14 +57,13 @@ void Shadow::prepare_to_sweep() {
 
 std::size_t Shadow::recycle() {
   scratch::rearrange_kept();
-  lines_.clear();
   for (Line** link = &first_line_; *link != nullptr;) {
     Line& line = **link;
     if (std::ranges::any_of(line.cells, &Cell::is_live)) {
-      lines_.insert(line.number, line);
       link = &line.next;
       continue;
     }
+    lines_.erase(line.number);
     for (Cell& cell : line.cells) cell.give_up_variables();
     *link = std::exchange(line.next, spare_lines_);
     spare_lines_ = &line;

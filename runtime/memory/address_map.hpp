@@ -1,10 +1,10 @@
 // A table from addresses to records that last for one execution and never move.
 #pragma once
 
-#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "memory/scratch.hpp"
 
@@ -37,9 +37,16 @@ class AddressMap {
     slot_of(key) = {key, &record};
   }
 
-  void clear() {
-    std::fill_n(slots_, mask_ + 1, Slot{});
-    size_ = 0;
+  // For a key that has one.
+  void erase(std::uintptr_t key) {
+    std::size_t hole = &slot_of(key) - slots_;
+    // A search stops at an empty slot, so the later ones whose search passes this move up.
+    for (std::size_t i = (hole + 1) & mask_; slots_[i].record != nullptr; i = (i + 1) & mask_) {
+      if (((i - first_place(slots_[i].key)) & mask_) >= ((i - hole) & mask_))
+        slots_[std::exchange(hole, i)] = slots_[i];
+    }
+    slots_[hole] = {};
+    --size_;
   }
 
   [[nodiscard]] std::size_t size() const { return size_; }
