@@ -17,6 +17,9 @@ constexpr Time kStepDuration = 1000;
 // Past the step bound, a fair schedule gets this many times as long to end the execution.
 constexpr std::uint64_t kFairFactor = 20;
 constexpr std::uint32_t kThreadsThatFitTheCache = 256;
+// What a step uses of these records lies at their starts.
+constexpr std::size_t kBusyBytesOfThread = 384;
+constexpr std::size_t kBusyBytesOfLock = 128;
 
 // From the thread pointer. Working it out each time would read another line of the thread's storage.
 constinit std::uintptr_t library_frame_offset = 0;
@@ -67,7 +70,7 @@ Execution::Execution(Stage& stage)
   if (live_threads_ <= kThreadsThatFitTheCache) return id;
   const ThreadId forecast = strategy_->forecast(scene_);
   upcoming_ = index(forecast) < scene_.thread_count() ? &thread(forecast) : nullptr;
-  prefetch_lines(address_of(upcoming_), 6 * 64);
+  prefetch_lines(address_of(upcoming_), kBusyBytesOfThread);
   has_chores_ = true;
   return id;
 }
@@ -78,7 +81,7 @@ void Execution::do_chores(Thread& thread) {
   if (upcoming_ == nullptr) return;
   prefetch_lines(upcoming_->frame - 192, 320);
   __builtin_prefetch(pointer_to(upcoming_->object));
-  prefetch_lines(address_of(upcoming_->wanted_lock), 65);
+  prefetch_lines(address_of(upcoming_->wanted_lock), kBusyBytesOfLock);
   if (!orders_) return;
   upcoming_->footprint.prefetch();
   if (library_frame_offset == 0)
