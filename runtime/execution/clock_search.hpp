@@ -5,6 +5,7 @@
 // turns between its own line and those that have joined it, the latest first.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>

@@ -54,9 +54,7 @@ struct Leads {
 // It has one user, and its times are left to the caller.
 inline SharedClock::Block& SharedClock::make_block() {
   Block*& spare = pool_->spare_blocks;
-  Block& block = spare != nullptr ? *std::exchange(spare, spare->next_spare)
-                                  : *static_cast<Block*>(pointer_to<void>(
-                                        round_up(address_of(scratch::allocate(sizeof(Block) + 48)), 64)));
+  Block& block = spare != nullptr ? *std::exchange(spare, spare->next_spare) : *scratch::room_for<Block>();
   block.users = 1;
   return block;
 }

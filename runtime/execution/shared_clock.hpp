@@ -16,7 +16,7 @@ namespace plait {
 class SharedClock {
   static constexpr std::uint32_t kBlockSize = 64;
 
-  struct Block {
+  struct alignas(64) Block {
     std::uint32_t times[kBlockSize];
     std::uint32_t users;
     Block* next_spare;
