@@ -21,6 +21,7 @@ constexpr std::uint64_t kSwapped = std::uint64_t{1} << 62;
 constexpr std::size_t kEntriesPerRead = 4096;
 // A program that overruns its last block writes past the end of the arena.
 constexpr std::size_t kArenaMargin = 16 * kPageSize;
+constexpr std::size_t kUsualDepth = 16 * kPageSize;
 // A fresh start costs about as much as putting back this many pages, and one for each page that there is.
 constexpr std::uint64_t kFreshStartPages = 15'000;
 constexpr std::uint64_t kFreshStartRarity = 16;
@@ -88,6 +89,7 @@ std::vector<Range> Snapshot::newly_written(Range range) {
     }
     for (std::size_t i = 0; i < count; ++i, page += kPageSize) {
       if (!is_written(entries_[i]) || !known_.insert(page).second) continue;
+      if ((entries_[i] & kSwapped) == 0) ++pages_in_memory_;
       if (runs.empty() || runs.back().end != page) runs.push_back({page, page});
       runs.back().end += kPageSize;
     }
@@ -108,28 +110,55 @@ void Snapshot::scan_process() {
   }
 }
 
-void Snapshot::scan_slot(std::uint32_t index) {
+void Snapshot::scan_slot(std::uint32_t index, Range region) {
   const Slot& slot = slots_[index];
-  const Heap& arena = Slots::arena(index);
-  const std::uintptr_t arena_end = std::min(arena.end() + kArenaMargin, arena.base() + layout::kArenaSize);
-  const Range stack{slot.stack.begin, std::max(slot.stack.end, slot.control.end)};
-  for (const Range region : {whole_pages(stack), whole_pages({arena.base(), arena_end})}) {
-    for (const Range run : newly_written(region)) {
-      for (std::uintptr_t page = run.begin; page < run.end; page += kPageSize) {
-        const bool made = slot.control.contains(page);
-        in_slots_[index].add({pointer_to(page), made ? &slot.pristine[page - slot.control.begin] : nullptr});
-      }
+  for (const Range run : newly_written(whole_pages(region))) {
+    for (std::uintptr_t page = run.begin; page < run.end; page += kPageSize) {
+      const bool made = slot.control.contains(page);
+      in_slots_[index].add({pointer_to(page), made ? &slot.pristine[page - slot.control.begin] : nullptr});
     }
   }
 }
 
+void Snapshot::scan_arena(std::uint32_t index) {
+  const Heap& arena = Slots::arena(index);
+  scan_slot(index, {arena.base(), std::min(arena.end() + kArenaMargin, arena.base() + layout::kArenaSize)});
+  in_slots_[index].arena_end = std::max(in_slots_[index].arena_end, round_up(arena.end(), kPageSize));
+}
+
+void Snapshot::scan_stack(std::uint32_t index, std::size_t depth) {
+  const Slot& slot = slots_[index];
+  scan_slot(index, {slot.stack.end - std::min(depth, slot.stack.size()),
+                    std::max(slot.stack.end, slot.control.end)});
+}
+
+// Each page that it finds has taken a fault. If those are all the faults, no other page can have been
+// written.
+bool Snapshot::find_where_likely(std::uint32_t slots_used, long faults) {
+  const std::size_t all = pages_in_memory_ + faults;
+  for (std::uint32_t index = 0; index < slots_used; ++index) {
+    // Its pages may have been written before the count began.
+    if (in_slots_[index].arena_end == 0) return false;
+    if (Slots::arena(index).end() > in_slots_[index].arena_end) scan_arena(index);
+  }
+  for (std::uint32_t index = 0; index < slots_used && pages_in_memory_ < all; ++index)
+    scan_stack(index, kUsualDepth);
+  return pages_in_memory_ == all;
+}
+
 void Snapshot::find_written(std::uint32_t slots_used) {
   processor::set_fault_mark();
-  if (count_faults() == faults_) return;
+  const long faults = count_faults();
+  if (faults == faults_) return;
   in_slots_.resize(slots_.size());
   const std::size_t known = known_.size();
-  scan_process();
-  for (std::uint32_t slot = 0; slot < slots_used; ++slot) scan_slot(slot);
+  if (faults_ < 0 || !find_where_likely(slots_used, faults - faults_)) {
+    scan_process();
+    for (std::uint32_t index = 0; index < slots_used; ++index) {
+      scan_stack(index, Slots::kLargestStack);
+      scan_arena(index);
+    }
+  }
   if (known_.size() != known) drop_mark();
   // The scan has faults of its own, in the runtime's memory. It writes no page of the program's.
   faults_ = count_faults();

@@ -65,6 +65,7 @@ class Snapshot {
 
     std::vector<Page> pages;
     UndoList undo;
+    std::uintptr_t arena_end = 0;  // the furthest that a scan has seen it
   };
 
   struct Mark {
@@ -79,7 +80,10 @@ class Snapshot {
   void drop_mark();
   std::vector<Range> newly_written(Range range);
   void scan_process();
-  void scan_slot(std::uint32_t index);
+  void scan_slot(std::uint32_t index, Range region);
+  void scan_arena(std::uint32_t index);
+  void scan_stack(std::uint32_t index, std::size_t depth);
+  bool find_where_likely(std::uint32_t slots_used, long faults);
   bool sees_writes();
   void start_afresh();
 
@@ -93,6 +97,7 @@ class Snapshot {
   std::uint64_t restored_ = 0;  // pages
   std::uint64_t next_fresh_start_ = 0;
   std::unordered_set<std::uintptr_t> known_;
+  std::size_t pages_in_memory_ = 0;  // of those ever found; being swapped out takes no fault
   std::vector<std::uint64_t> entries_;
   std::vector<std::unique_ptr<std::byte[]>> copies_;
   Written process_;

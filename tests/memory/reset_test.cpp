@@ -1,10 +1,12 @@
 // Every execution must start from the same memory, however rarely a page is written, and by whom.
+#include <alloca.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cfenv>
+#include <cstdlib>
 #include <cstring>
 #include <ctime>
 #include <plait/gtest.hpp>
@@ -33,6 +35,22 @@ PLAIT_TEST(Reset, UndoesTheKernelsWrites, .strategy = "random", .executions = 10
   char* target = const_cast<char*>(&pages[plait::choose(kPages)][100]);
   ASSERT_EQ(read(open("/proc/self/exe", O_RDONLY), target, 1), 1);
   ASSERT_FALSE(is_untouched());
+}
+
+// The faults in the places where the reset looks first must not hide the one elsewhere.
+PLAIT_TEST(Reset, UndoesARareWriteBesideANewDepthOfHeapOrStack, .strategy = "random", .executions = 3000) {
+  ASSERT_TRUE(is_untouched());
+  std::thread([] {
+    const std::size_t size = plait::choose(2) == 0 ? 4096 * (1 + plait::choose(2000)) : 16;
+    auto* block = static_cast<volatile char*>(std::calloc(size, 1));
+    ASSERT_EQ(block[size - 1], 0);
+    block[size - 1] = 1;
+    const std::size_t depth = 4096 * (2 + plait::choose(30));
+    volatile char* volatile deep = static_cast<char*>(alloca(depth));  // opaque to the compiler
+    ASSERT_EQ(deep[0], 0);
+    deep[0] = 1;
+    if (plait::choose(20) == 0) pages[plait::choose(kPages)][100] = 1;
+  }).join();
 }
 
 // They write to the page in which the C library keeps the settings of its own memcpy.
