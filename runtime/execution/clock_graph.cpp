@@ -1,6 +1,7 @@
 #include "execution/clock_graph.hpp"
 
 #include "execution/clock_search.hpp"
+#include "execution/clock_sweep.hpp"
 #include "execution/release_index.hpp"
 #include "execution/wide_clock.hpp"
 
@@ -17,10 +18,14 @@ constexpr std::size_t kMostScratchBeforeNodes = kWritten * ClockNode::kUnit / 2;
 
 // A thread that takes several locks has heard from several threads.
 constexpr int kRecentNodes = 4;
+// How far back in a thread's line it looks for a node that others have taken in too.
+constexpr int kNodesSinceCommon = 32;
 // Building the index is worth it only when searches are more than rare.
 constexpr std::uint32_t kNodesPerRareVisit = 16;
-// A visit misses the caches, and costs about as much as two joins.
-constexpr std::uint32_t kLeastNodesPerVisit = 2;
+// A step of a sweep costs about a quarter of a join.
+constexpr std::int64_t kMostSweepingPerNode = 4;
+// Settling also writes out a clock for each thread, which costs the more, the more threads there are.
+constexpr std::uint32_t kMostSweepingPerThread = 1024;
 
 // Settling leaves in each node's `before` where its clock was written out.
 WideClock& written_at(Place place) {
@@ -54,9 +59,35 @@ bool any_recent(Place place, Test test) {
 }  // namespace
 
 struct ClockGraph::Aids {
+  // After a barrier or a broadcast, many threads have taken in one node, and one sweep answers them all.
+  bool knows_from_common_node(Place place, ClockSweep::Question question) {
+    const Place line = ReleaseIndex::line_of(place);
+    Place shared = 0;
+    for (int count = 0; count < kNodesSinceCommon && place >= question.release; ++count) {
+      const Place source = ClockNode::at(place).source;
+      place = ClockNode::at(place).earlier();
+      if (source < question.release) continue;
+      if (source == common.root() && common.knows(source, question, allowance).value_or(false)) return true;
+      Taking& taking = takings[source % std::size(takings)];
+      if (taking.source == source && taking.line != line) shared = std::max(shared, source);
+      taking = {source, line};
+    }
+    return shared != 0 && common.knows(shared, question, allowance).value_or(false);
+  }
+
+  struct Taking {
+    Place source;
+    Place line;
+  };
+
   ClockSearch search;
   ReleaseIndex index;
   bool is_indexed = false;
+  ClockSweep own;
+  ClockSweep common;
+  Taking takings[61] = {};     // by those who have asked lately
+  std::int64_t allowance = 0;  // steps that sweeps may still take
+  std::int64_t granted = 0;
 };
 
 [[gnu::noinline]] void ClockGraph::settle() {
@@ -88,12 +119,17 @@ struct ClockGraph::Aids {
     aids_->is_indexed = true;
   }
   index.catch_up(nodes_);
+  if (!index.has(entry, time)) return false;
   const auto took_it = [&](const ClockNode& node) {
     return has_heard(node) || index.was_released_to(node.source, entry, time);
   };
   if (any_recent(place, took_it) || index.was_released_to(place, entry, time)) return true;
-  if (const auto answer = search.knows(place, entry, time, nodes_.size() / kLeastNodesPerVisit))
-    return *answer;
+  const ClockSweep::Question question{entry, time, index.release_of(entry, time)};
+  const std::int64_t granted =
+      (kMostSweepingPerNode * nodes_.size()) + (entries_ * std::min(4 * entries_, kMostSweepingPerThread));
+  aids_->allowance += granted - std::exchange(aids_->granted, granted);
+  if (aids_->knows_from_common_node(place, question)) return true;
+  if (const auto answer = aids_->own.knows(place, question, aids_->allowance)) return *answer;
   settle();
   return written_at(place)[entry] >= time;
 }
@@ -103,8 +139,8 @@ bool ClockGraph::Clock::knows_from_past(std::uint32_t entry, std::uint32_t time)
   return current_->is_settled_ ? written_at(place_)[entry] >= time : current_->knows(place_, entry, time);
 }
 
-[[gnu::always_inline]] inline void ClockGraph::Clock::take(const Clock& other, bool replaces) {
-  const bool is_own = other.own_time_ != 0;
+[[gnu::always_inline]] inline void ClockGraph::Clock::take(const Clock& other, bool replaces, bool with_own) {
+  const bool is_own = with_own && other.own_time_ != 0;
   heard_entry_ = is_own ? other.own_entry_ : other.heard_entry_;
   heard_time_ = is_own ? other.own_time_ : other.heard_time_;
   const auto describe = [&](ClockNode& node) {
@@ -121,10 +157,15 @@ bool ClockGraph::Clock::knows_from_past(std::uint32_t entry, std::uint32_t time)
   }
 }
 
-void ClockGraph::Clock::join(const Clock& other) { take(other, false); }
+void ClockGraph::Clock::become_own(std::uint32_t entry) {
+  if (is_new()) join(Clock());
+  current_->entries_ = std::max(current_->entries_, entry + 1);
+}
 
-void ClockGraph::Clock::assign(const Clock& other) {
-  take(other, true);
+void ClockGraph::Clock::join(const Clock& other) { take(other, false, true); }
+
+void ClockGraph::Clock::assign(const Clock& other, bool with_own) {
+  take(other, true, with_own);
   own_time_ = 0;
 }
 

@@ -2,10 +2,10 @@
 //
 // Among a thousand threads a join of written-out clocks costs more than all the rest of a step, and most of
 // what it works out is never asked for. So a join only adds a node, which points to the two clocks as they
-// were. Most questions are about the thread that a clock heard from last. An index or a search answers the
-// others.
+// were. Most questions are about the thread that a clock heard from last. While the others are rare, a search
+// answers them. After that an index of releases does, or else a sweep.
 //
-// Once searches have cost about as much as the joins would have, or the graph is too large, it is settled:
+// Once sweeps have cost about as much as the joins would have, or the graph is too large, it is settled:
 // its joins are carried out in order, and so is each later one at once. The answers are the same either way.
 #pragma once
 
@@ -43,18 +43,19 @@ class ClockGraph {
 
     // For the thread that has this clock, until it is assigned to.
     void set_own(std::uint32_t entry, std::uint32_t time) {
-      if (is_new()) [[unlikely]] {
-        join(Clock());
+      if (own_time_ == 0) [[unlikely]] {
+        become_own(entry);
       }
       own_entry_ = static_cast<std::uint16_t>(entry);
       own_time_ = time;
     }
 
     void join(const Clock& other);
-    void assign(const Clock& other);
+    void assign(const Clock& other, bool with_own = true);
 
    private:
-    void take(const Clock& other, bool replaces);
+    void become_own(std::uint32_t entry);
+    void take(const Clock& other, bool replaces, bool with_own);
     [[nodiscard]] bool knows_from_past(std::uint32_t entry, std::uint32_t time) const;
 
     Place place_ = 0;
@@ -87,6 +88,7 @@ class ClockGraph {
   ClockNodes nodes_;
   Aids* aids_ = nullptr;
   bool is_settled_ = false;
+  std::uint32_t entries_ = 0;  // threads
   SharedClock::Pool spares_;
 };
 

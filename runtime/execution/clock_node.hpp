@@ -29,7 +29,7 @@ struct ClockNode {
   bool is_own : 1;
   bool replaces : 1;
   bool is_visited;  // for ClockSearch
-  Place line;       // for ReleaseIndex: the first node of it
+  Place line;       // for ReleaseIndex: the first node of it, or 0 until that is needed
 };
 
 // In the order in which they were made.

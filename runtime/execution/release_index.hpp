@@ -1,4 +1,4 @@
-// For each time of each thread, the node of a ClockGraph that took it straight from that thread.
+// For each time of each thread, the first node of a ClockGraph that knew it.
 //
 // Data under a lock was released to that lock, which the next thread to use it has just taken. That shows
 // without a search, as in Elmas, Qadeer and Tasiran, "Goldilocks" (PLDI 2007).
@@ -15,26 +15,45 @@ class ReleaseIndex {
   using Place = ClockNode::Place;
 
  public:
+  // The first node of the line. Most of a thread's own nodes are never asked, and lie far apart.
+  static Place line_of(Place place) {
+    Place known = place;
+    while (ClockNode::at(known).line == 0 && ClockNode::at(known).earlier() != 0)
+      known = ClockNode::at(known).earlier();
+    const Place line = ClockNode::at(known).line != 0 ? ClockNode::at(known).line : known;
+    for (; place != known; place = ClockNode::at(place).earlier()) ClockNode::at(place).line = line;
+    return line;
+  }
+
   void catch_up(const ClockNodes& nodes) {
     nodes.catch_up(cursor_, [this](ClockNode& node) {
-      node.line = node.earlier() != 0 ? ClockNode::at(node.earlier()).line : node.place();
       if (!node.is_own) return;
       scratch::grow(threads_, node.entry + 1);
       Releases& releases = threads_[node.entry];
+      if (node.time <= releases.last_time) return;
       scratch::grow(releases.by_time, (node.time | (kFewTimes - 1)) + 1);
-      releases.by_time[node.time] = node.place();
-      releases.last_time = node.time;
+      while (releases.last_time < node.time) releases.by_time[++releases.last_time] = node.place();
+      releases.last_place = node.place();
+      releases.last_line = line_of(node.place());
     });
   }
 
-  // Whether that time, or its thread's latest, went straight into the node or one before it in its line.
+  // Whether any node knows that time. The rest is only for such times.
+  [[nodiscard]] bool has(std::uint32_t entry, std::uint32_t time) const {
+    return entry < threads_.size() && time <= threads_[entry].last_time;
+  }
+
+  [[nodiscard]] Place release_of(std::uint32_t entry, std::uint32_t time) const {
+    return threads_[entry].by_time[time];
+  }
+
+  // Whether the thread's latest time, or this one, went straight into the node or one before it in its line.
   [[nodiscard]] bool was_released_to(Place place, std::uint32_t entry, std::uint32_t time) const {
-    if (place == 0 || entry >= threads_.size() || time > threads_[entry].last_time) return false;
-    const Releases& releases = threads_[entry];
-    const auto has_reached = [&](Place release) {
-      return release != 0 && release <= place && ClockNode::at(release).line == ClockNode::at(place).line;
-    };
-    return has_reached(releases.by_time[time]) || has_reached(releases.by_time[releases.last_time]);
+    if (place == 0) return false;
+    const Place line = line_of(place);
+    if (threads_[entry].last_line == line && threads_[entry].last_place <= place) return true;
+    const Place release = release_of(entry, time);
+    return release <= place && line_of(release) == line;
   }
 
  private:
@@ -43,6 +62,8 @@ class ReleaseIndex {
   struct Releases {
     std::span<Place> by_time;
     std::uint32_t last_time;
+    Place last_place;
+    Place last_line;
   };
 
   ClockNodes::Cursor cursor_;

@@ -18,14 +18,13 @@ class VectorClock {
   VectorClock() = default;
   VectorClock(const VectorClock& other) { *this = other; }
   VectorClock& operator=(const VectorClock& other) {
-    if (this == &other) return *this;
-    std::memcpy(first_, other.first_, sizeof first_);
-    if (!ClockGraph::Clock::are_new(rest_, other.rest_)) [[unlikely]] {
-      rest_.assign(other.rest_);
-    }
+    if (this != &other) assign(other, true);
     return *this;
   }
   ~VectorClock() = default;
+
+  // A copy of a thread's clock that will never be asked about that thread, and so need not release its time.
+  void take_past_of(const VectorClock& other) { assign(other, false); }
 
   // Whether that thread's history up to this time has happened before.
   [[nodiscard, gnu::always_inline]] bool knows(ThreadId id, std::uint32_t time) const {
@@ -74,6 +73,13 @@ class VectorClock {
   void clear() { *this = VectorClock(); }
 
  private:
+  [[gnu::always_inline]] void assign(const VectorClock& other, bool with_own) {
+    std::memcpy(first_, other.first_, sizeof first_);
+    if (!ClockGraph::Clock::are_new(rest_, other.rest_)) [[unlikely]] {
+      rest_.assign(other.rest_, with_own);
+    }
+  }
+
   std::uint32_t first_[kFirst + 2] = {};
   ClockGraph::Clock rest_;
 };

@@ -29,16 +29,20 @@ bool EventGraph::has_cycle(std::uint64_t first) const {
   std::vector<Row> base(count);
   Row accesses;
   Row fences;
-  for (std::size_t i = 0; i < count; ++i) {
-    const Node& a = node(first + i);
-    (a.location != nullptr ? accesses : fences)[i] = a.seq_cst;
-    for (std::size_t j = 0; j < count; ++j) {
-      const Node& b = node(first + j);
+  for (std::size_t j = 0; j < count; ++j) {
+    const Node& b = node(first + j);
+    (b.location != nullptr ? accesses : fences)[j] = b.seq_cst;
+    // Among many threads, a clock answers questions in a row more cheaply.
+    for (std::size_t i = 0; i < j; ++i) {
+      const Node& a = node(first + i);
+      happens[i][j] = a.thread == b.thread || b.after.knows(a.thread, a.epoch);
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      const Node& a = node(first + i);
       const bool same_place = a.location != nullptr && a.location == b.location;
-      happens[i][j] = i < j && b.after.knows(a.thread, a.epoch);
       coherence[i][j] = same_place && a.key < b.key;
       const bool strongly =
-          i < j && (a.thread == b.thread || b.before.knows(a.thread, a.epoch + (a.releases ? 1 : 0)));
+          happens[i][j] && (a.thread == b.thread || b.before.knows(a.thread, a.epoch + (a.releases ? 1 : 0)));
       base[i][j] = strongly || (same_place && happens[i][j]) || (coherence[i][j] && b.writes());
     }
   }

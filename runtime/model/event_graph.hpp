@@ -24,7 +24,8 @@ class EventGraph {
     std::uint64_t key = 0;
     bool seq_cst = false;
     bool releases = false;
-    VectorClock before;  // the thread's clock before the event acquired anything
+    // What the thread knew of the others, before and after the event acquired anything.
+    VectorClock before;
     VectorClock after;
 
     [[nodiscard]] bool writes() const { return location != nullptr && key % 2 == 0; }

@@ -119,7 +119,7 @@ void WeakMemory::fence(Order order) {
   EventGraph::Node* node = stale_left_ != 0 && order == Order::seq_cst ? &describe(nullptr, order) : nullptr;
   if (acquires(order)) self.clock.join(fences().unacquired);
   if (node != nullptr) {
-    node->after = self.clock;
+    node->after.take_past_of(self.clock);
     graph_.commit();
   }
   if (releases(order)) {

@@ -99,7 +99,7 @@ class WeakMemory {
   node.location = history;
   node.seq_cst = order == Order::seq_cst;
   node.releases = false;
-  node.before = self.clock;
+  node.before.take_past_of(self.clock);
   return node;
 }
 
@@ -111,7 +111,7 @@ class WeakMemory {
   (acquires(order) ? self.clock : fences().unacquired).join(store.released);
   if (node != nullptr) {
     node->key = (2 * store.stamp) + 1;
-    node->after = self.clock;
+    node->after.take_past_of(self.clock);
   }
   if (order == Order::seq_cst && store.seq_cst) [[likely]] {
     return;
@@ -135,7 +135,7 @@ class WeakMemory {
   store.releases = releases(order) || (self.fences != nullptr && self.fences->has_released);
   if (stale_left_ != 0) {
     EventGraph::Node& node = is_update ? graph_.draft() : describe(&history, order);
-    if (!is_update) node.after = self.clock;
+    if (!is_update) node.after.take_past_of(self.clock);
     node.key = 2 * store.stamp;
     node.releases = releases(order);
   }

@@ -104,6 +104,45 @@ TEST_F(Clocks, LoseTheirOwnTimeWhenAssignedTo) {
   EXPECT_TRUE(thread.agrees());
 }
 
+TEST_F(Clocks, GiveTheirPastWithoutTheirOwnTime) {
+  begin_execution();
+  Twin thread(20);
+  Twin other(20);
+  other.tick(15);
+  thread.tick(19);
+  thread.join(other);
+  Twin past(20);
+  past.clock.take_past_of(thread.clock);
+  past.times = other.times;
+  EXPECT_TRUE(past.agrees());
+}
+
+// Threads arrive in pairs, pairs of pairs and so on, as at std::barrier.
+TEST_F(Clocks, AreNotWrittenOutForDataBetweenBarriers) {
+  const ClockGraph& graph = begin_execution();
+  constexpr std::uint32_t kThreads = 256;
+  std::vector<Twin> threads(kThreads, Twin(kThreads));
+  for (std::uint32_t i = 0; i < kThreads; ++i) threads[i].tick(i);
+  Random random(1);
+  for (int phase = 0; phase < 20; ++phase) {
+    for (std::uint32_t width = 1; width < kThreads; width *= 2) {
+      for (std::uint32_t i = width; i < kThreads; i += 2 * width) {
+        threads[i - width].join(threads[i]);
+        threads[i].tick(i);
+      }
+    }
+    Twin barrier(kThreads);
+    barrier.join(threads[0]);
+    threads[0].tick(0);
+    for (Twin& thread : threads) {
+      thread.join(barrier);
+      const std::uint32_t other = random.below(kThreads);
+      ASSERT_TRUE(thread.agrees_on(other, thread.times[other])) << "phase " << phase;
+    }
+  }
+  EXPECT_FALSE(graph.is_settled());
+}
+
 TEST_F(Clocks, AreNotWrittenOutForDataUnderLocks) {
   const ClockGraph& graph = begin_execution();
   constexpr std::uint32_t kThreads = 200;
