@@ -66,7 +66,7 @@ Runner::Runner(const Program& program, const Rules& rules, Channel& channel, Res
 // After a switch the processor guesses each return wrong.
 [[gnu::always_inline]] inline void Runner::execute(Strategy& strategy) {
   stage_.strategy = &strategy.decider();
-  stage_.journal.clear();
+  stage_.journal.begin(stage_.rules);
   stage_.journal.beat();
   Execution& execution = prelude_.begin_execution(run_program);
   if (!execution.has_ended()) execution.proceed();

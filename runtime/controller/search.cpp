@@ -165,8 +165,7 @@ class Search {
   }
 
   Sample sample(Strategy& strategy) {
-    return {{runner_.stage().rules, channel_.journal.decisions()},
-            runner_.stage().outcome,
+    return {channel_.journal.schedule(runner_.stage().rules), runner_.stage().outcome,
             std::string(strategy.decider().name())};
   }
 
@@ -214,6 +213,8 @@ class Search {
     const auto replay = std::make_unique<Replay>(suspecting.schedule.decisions, true);
     const auto writer = std::make_unique<ScriptWriter>();
     writer->prepare(*replay, suspecting.outcome.steps);
+    std::uint64_t& stale_reads = runner_.stage().rules.stale_reads;
+    const std::uint64_t usual = std::exchange(stale_reads, suspecting.schedule.rules.stale_reads);
     runner_.run(*writer);
     std::vector<std::uintptr_t> new_sites;
     new_sites.reserve(suspecting.outcome.wanted.accesses.size());
@@ -225,6 +226,7 @@ class Search {
       return execute(*std::make_unique<Ambush>(writer->script(), suspicion, new_sites));
     });
     ambushing_ = false;
+    stale_reads = usual;
     return goes_on;
   }
 

@@ -87,7 +87,7 @@ bool StateSearch::paused(Execution& execution) {
   store_.undo();
   if (!choose_next()) return false;
   answered_ = forced_steps_ = 0;
-  channel_.journal.clear();
+  channel_.journal.begin(runner_.stage().rules);
   channel_.journal.beat();
   channel_.executions.store(report_.transitions, std::memory_order_relaxed);
   channel_.states.store(report_.states, std::memory_order_relaxed);

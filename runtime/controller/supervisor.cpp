@@ -39,8 +39,7 @@ class InterruptGuard {
 SearchResult result_of(const Worker& worker) {
   const int signal = worker.fatal_signal();
   SearchResult result = *static_cast<const SearchResult*>(worker.channel().result);
-  if (signal != 0)
-    result.found = {{result.rules, worker.channel().journal.decisions()}, death_by(signal), {}};
+  if (signal != 0) result.found = {worker.channel().journal.schedule(result.rules), death_by(signal), {}};
   return result;
 }
 

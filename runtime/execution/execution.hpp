@@ -189,6 +189,13 @@ class Execution {
     --spurious_left_;
     return true;
   }
+  // After a decision against a stale read: whether all of this execution's are sure to go that way. The model
+  // then need not offer any more, and the schedule is that of an execution whose rules allow none.
+  bool forgoes_stale_reads() {
+    if (strategy_ == nullptr || !strategy_->forgoes_stale_reads()) return false;
+    journal_.forgo_stale_reads();
+    return true;
+  }
   // Returns 0 if a call to the outside succeeds, or else which of `kinds` faults strikes it, from 1.
   std::uint32_t decide_fault(std::uint32_t kinds);
 

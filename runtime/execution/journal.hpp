@@ -13,13 +13,27 @@ namespace plait {
 // Zeroed memory is an empty journal. The decisions follow it in memory.
 class Journal {
  public:
-  void clear() { size_ = 0; }
+  void begin(const Rules& rules) {
+    size_ = 0;
+    forgoes_stale_reads_ = rules.stale_reads == 0;
+  }
   void add(Choice choice, std::uint32_t value, std::uint64_t checksum) {
     data()[size_++] = {value, choice, 0, check_of(checksum)};
   }
+  void forgo_stale_reads() { forgoes_stale_reads_ = true; }
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::vector<Decision> decisions() { return {data(), data() + size_}; }
+  // Of an execution that began under these rules.
+  [[nodiscard]] Schedule schedule(const Rules& rules) {
+    Schedule schedule{rules, decisions()};
+    if (!forgoes_stale_reads_) return schedule;
+    schedule.rules.stale_reads = 0;
+    std::erase_if(schedule.decisions, [](const Decision& decision) {
+      return decision.choice == Choice::read || decision.choice == Choice::order;
+    });
+    return schedule;
+  }
 
   // Shows the controller that the worker is getting somewhere.
   void beat() { beats_.store(beats() + 1, std::memory_order_relaxed); }
@@ -34,6 +48,7 @@ class Journal {
 
   std::atomic<std::uint64_t> beats_;
   std::atomic<bool> stop_;
+  bool forgoes_stale_reads_;
   std::size_t size_;
 };
 

@@ -13,11 +13,12 @@
 
 namespace plait {
 
-// Most atomics have 4 or 8 bytes, and those take no call.
+// Most atomics have 4, 8 or 1 bytes, and those take no call.
 template <class Call>
 [[gnu::always_inline]] inline auto with_size(std::size_t size, Call call) {
   if (size == 4) return call(4);
-  return size == 8 ? call(8) : call(size);
+  if (size == 8) return call(8);
+  return size == 1 ? call(1) : call(size);
 }
 
 [[gnu::always_inline]] inline void copy_value(void* to, const void* from, std::size_t size) {

@@ -8,7 +8,7 @@ namespace {
 using Kind = Operation::Kind;
 
 bool writes_after(const Store& store, const Operation& operation, std::size_t size) {
-  return operation.kind == Kind::compare_exchange ? std::memcmp(store.value, operation.expected, size) == 0
+  return operation.kind == Kind::compare_exchange ? is_same_value(store.value, operation.expected, size)
                                                   : operation.kind != Kind::load;
 }
 
@@ -54,32 +54,42 @@ std::size_t WeakMemory::choose_among_all(const History& history, const Operation
   if (is_weak && (operation.kind != Kind::load || history.newest().epoch != 0))
     execution_.outcome().weak = true;
   if (stale_left_ == 0) return newest;
-  // An update cannot go between two others, so on a counter it need not ask what its thread knows.
-  if (operation.kind == Kind::update && !history.has_forgotten_gap &&
-      std::ranges::all_of(history.stores().subspan(1), &Store::is_update))
-    return newest;
 
   const Thread& self = execution_.self();
   const auto may_miss = [&](const Store& missed) {
     // Another schedule gives the same result, unless weak atomics are what made this one possible.
     return !missed.is_known_to(self.id, self.clock) && (is_weak || !missed.seq_cst || has_weak_links_);
   };
+  // Among many threads a question costs much, so none is asked until its answer counts.
+  std::size_t asked = history.count;
+  const auto may_miss_from = [&](std::size_t first) {
+    while (asked > first) {
+      if (!may_miss(*history.stores()[--asked])) return false;
+    }
+    return true;
+  };
   std::size_t places[History::kMostStores] = {newest};
   std::uint32_t count = 1;
-  for (std::size_t next = newest; may_miss(*history.stores()[next]); --next) {
-    const Store& missed = *history.stores()[next];
-    if (next == 0) {
-      // Everybody knows of an atomic's first value, so the store before this one has been forgotten.
-      const bool may_only_read = operation.kind == Kind::load || operation.kind == Kind::compare_exchange;
-      execution_.outcome().forgot_stores |= may_only_read || history.has_forgotten_gap;
-      break;
-    }
-    if (!missed.is_update || !writes_after(*history.stores()[next - 1], operation, history.size))
-      places[count++] = next - 1;
+  std::size_t next = newest;
+  for (; next > 0; --next) {
+    // Nothing can go between an update and the store that it read.
+    if (history.stores()[next]->is_update &&
+        writes_after(*history.stores()[next - 1], operation, history.size))
+      continue;
+    if (!may_miss_from(next)) break;
+    places[count++] = next - 1;
   }
+  // Everybody knows of an atomic's first value. Before any other, there was a store that has been forgotten.
+  const bool may_only_read = operation.kind == Kind::load || operation.kind == Kind::compare_exchange;
+  if (next == 0 && history.stores().front()->epoch != 0 && (may_only_read || history.has_forgotten_gap) &&
+      may_miss_from(0))
+    execution_.outcome().forgot_stores = true;
   const std::size_t place =
       places[execution_.decide(operation.kind == Kind::store ? Choice::order : Choice::read, count)];
-  if (place == newest) return newest;
+  if (place == newest) {
+    if (execution_.forgoes_stale_reads()) stale_left_ = 0;
+    return newest;
+  }
   // One that is not allowed is paid for too, or a search would try every combination of those.
   --stale_left_;
   return is_allowed(history, place, operation) ? place : newest;

@@ -25,6 +25,8 @@ class Guided final : public Sampler {
   void end(const Scene& scene, const Outcome& outcome) override;
   void forget() override;
   void forgo_luck() override;
+  // A later execution may follow its answers, and go on with other luck.
+  [[nodiscard]] bool forgoes_stale_reads() const override { return false; }
 
  private:
   using Answers = std::vector<std::uint32_t>;

@@ -32,6 +32,7 @@ class Nearby final : public Sampler {
     const std::uint32_t answer = next();
     return answer < count ? answer : Sampler::choose(scene, choice, count);
   }
+  [[nodiscard]] bool forgoes_stale_reads() const override { return false; }
 
  private:
   // The decision to follow, or an impossible one.

@@ -16,6 +16,7 @@ class Sampler : public Strategy {
 
   bool begin() override;
   std::uint32_t choose(const Scene& scene, Choice choice, std::uint32_t count) override;
+  [[nodiscard]] bool forgoes_stale_reads() const override { return stale_odds_ == 0; }
   ThreadId forecast(const Scene& scene) override {
     Random luck = next_luck_;
     return std::exchange(has_drawn_, false) ? scene.runnable.draw(luck) : ThreadId::none;

@@ -83,6 +83,9 @@ class Strategy {
   virtual ThreadId forecast(const Scene& /*scene*/) { return ThreadId::none; }
   // A number below `count`, which is at least 2, or kAbandon.
   virtual std::uint32_t choose(const Scene& scene, Choice choice, std::uint32_t count) = 0;
+  // Whether it has answered 0 to each `read` and `order` of this execution, and would to each later one. It
+  // is then asked no more of them.
+  [[nodiscard]] virtual bool forgoes_stale_reads() const { return false; }
   virtual void end(const Scene& /*scene*/, const Outcome& /*outcome*/) {}
 
   // A watcher is asked to pick even when only one thread can run, and is told what each step touches.

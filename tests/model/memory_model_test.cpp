@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <csignal>
 #include <random>
 
 #include "rc11.hpp"
@@ -14,6 +15,7 @@ using Kind = Instruction::Kind;
 using Code = std::vector<Instruction>;
 using testing::Contains;
 using testing::HasSubstr;
+using testing::IsSubsetOf;
 using testing::Not;
 
 constexpr int kX = 0;
@@ -37,7 +39,7 @@ Litmus join(const std::vector<Code>& threads) {
   return program;
 }
 
-void execute(const Litmus& program) {
+void execute(const Litmus& program, int earlier_threads = 0) {
   std::array<std::atomic<int>, kLocations> memory{};
   std::array<int, Relation::kSize> results{};
   const auto run_thread = [&](int thread) {
@@ -50,7 +52,8 @@ void execute(const Litmus& program) {
       if (kind == Kind::fence) std::atomic_thread_fence(order);
     }
   };
-  std::vector<std::thread> threads;
+  std::vector<std::thread> threads(earlier_threads);
+  for (std::thread& thread : threads) thread = std::thread([] {});
   for (int thread = 0; thread <= program.back().thread; ++thread) threads.emplace_back(run_thread, thread);
   for (std::thread& thread : threads) thread.join();
   std::string digits;
@@ -244,6 +247,50 @@ TEST(MemoryModel, AllowsExactlyWhatTheAxiomsDo) {
     const std::vector<Code> threads = random_threads(seed);
     ASSERT_EQ(run(threads, {.strategy = "dfs", .stale_reads = 8}), Rc11(join(threads)).outcomes())
         << "program " << seed;
+  }
+}
+
+// Clocks keep what they know of the threads after the tenth in another way.
+TEST(MemoryModel, IsTheSameForLateThreads) {
+  std::size_t allowed = 0;
+  std::size_t seen = 0;
+  for (unsigned seed = 0; seed < property_count(60); ++seed) {
+    const Litmus program = join(random_threads(seed));
+    const Outcomes all = Rc11(program).outcomes();
+    const Result result = explore({.strategy = "random", .executions = 3000, .stale_reads = 8},
+                                  [&] { execute(program, 8 + static_cast<int>(seed % 3)); });
+    ASSERT_TRUE(result.ok()) << result.report;
+    ASSERT_THAT(outcomes_of(result), IsSubsetOf(all)) << "program " << seed;
+    allowed += all.size();
+    seen += outcomes_of(result).size();
+  }
+  EXPECT_GT(seen, allowed * 9 / 10);
+}
+
+// A sampler goes without stale reads in some executions, and is then not asked about them.
+TEST(StaleRead, ThatWasOnOfferLeavesAnyFailureReplayable) {
+  const auto fail_late = [](const std::string& kind) {
+    std::atomic<int> value = 0;
+    int plain = 0;
+    const auto count = [&] {
+      for (int i = 0; i < 3; ++i) value.store(value.load(relaxed) + 1, relaxed);
+    };
+    const auto count_and_write = [&] {
+      count();
+      if (kind == "data-race") *static_cast<volatile int*>(&plain) = 1;
+    };
+    in_parallel(count_and_write, count_and_write);
+    if (value.load(relaxed) != 5) return;
+    if (kind == "assertion") std::abort();
+    if (kind == "crash") raise(SIGUSR2);  // ends the worker
+  };
+  for (const std::string kind : {"assertion", "crash", "data-race"}) {
+    for (std::uint64_t seed = 1; seed <= 16; ++seed) {
+      const auto body = [&] { fail_late(kind); };
+      const Result found = explore({.strategy = "random", .seed = seed, .shrink = seed % 4 == 0}, body);
+      ASSERT_EQ(found.kind, kind) << found.report;
+      ASSERT_EQ(explore({.replay = found.token}, body).kind, kind) << "seed " << seed;
+    }
   }
 }
 
