@@ -82,6 +82,11 @@ void Execution::do_chores(Thread& thread) {
   prefetch_lines(upcoming_->frame - 192, 320);
   __builtin_prefetch(pointer_to(upcoming_->object));
   prefetch_lines(address_of(upcoming_->wanted_lock), kBusyBytesOfLock);
+  if (const std::uintptr_t end = upcoming_->arena_end; end != 0) {
+    __builtin_prefetch(&Slots::arena(index(upcoming_->id)));
+    __builtin_prefetch(pointer_to(end));
+    if (orders_) __builtin_prefetch(&Hints::common_place_of(end + sizeof(Heap::Header)));
+  }
   if (!orders_) return;
   upcoming_->footprint.prefetch();
   if (library_frame_offset == 0)

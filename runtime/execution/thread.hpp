@@ -85,6 +85,7 @@ struct alignas(64) Thread : Pending {
   std::uint32_t accesses_left = kLongRun;  // plain ones, counted round and round
   std::uint64_t outside_writes = 0;        // to memory other than its own stack, as far as hooks show
   const Object* wanted_lock = nullptr;     // the last that it stood before
+  std::uintptr_t arena_end = 0;            // after its last allocation, if any
   Footprint footprint;
 
   // While it waits.

@@ -66,6 +66,7 @@ void* Arenas::allocate(std::size_t size, std::size_t alignment, bool zeroed) {
     if (zeroed) std::memset(block, 0, size);
     hand_out_again(execution_, range);
   }
+  self.arena_end = arena.end();
   execution_.charge(1);
   ++self.outside_writes;
   if (Recorder* recorder = execution_.recorder()) [[unlikely]] {
