@@ -127,6 +127,33 @@ inline void queue(int threads, int rounds) {
   });
 }
 
+// Half of the threads make items, and the others wait for them. Nothing bounds how many pile up.
+inline void backlog(int threads, int rounds) {
+  std::mutex mutex;
+  std::condition_variable has_item;
+  std::deque<std::unique_ptr<int>> items;
+  const int takers = threads / 2;
+  const int makers = threads - takers;
+  const int all = makers * rounds / 2;
+  repeat(threads, 1, [&](int number) {
+    const bool makes = number % 2 == 0;
+    for (int count = number / 2; makes && count < all; count += makers) {
+      auto item = std::make_unique<int>(count);
+      const std::lock_guard lock(mutex);
+      items.push_back(std::move(item));
+      has_item.notify_one();
+    }
+    for (int count = number / 2; !makes && count < all; count += takers) {
+      std::unique_lock lock(mutex);
+      has_item.wait(lock, [&] { return !items.empty(); });
+      const std::unique_ptr<int> item = std::move(items.front());
+      items.pop_front();
+      lock.unlock();
+      ++*item;
+    }
+  });
+}
+
 // After each phase, every thread reads what its neighbour wrote.
 inline void phases(int threads, int rounds) {
   std::barrier everyone(threads);

@@ -20,10 +20,10 @@ void add_threads() {
     // With 1,000 threads. Making those for the first time takes as long as a million steps.
     int executions = 200;
   };
-  const Program programs[] = {{"one_lock", one_lock}, {"many_locks", many_locks}, {"any_lock", any_lock},
-                              {"table", table},       {"one_atomic", one_atomic}, {"sleepers", sleepers},
-                              {"pool", pool},         {"queue", queue},           {"spinners", spinners, 10},
-                              {"phases", phases, 50}};
+  const Program programs[] = {
+      {"one_lock", one_lock},     {"many_locks", many_locks}, {"any_lock", any_lock}, {"table", table},
+      {"one_atomic", one_atomic}, {"sleepers", sleepers},     {"pool", pool},         {"queue", queue},
+      {"backlog", backlog},       {"spinners", spinners, 10}, {"phases", phases, 50}};
   for (const Program& program : programs) {
     for (const int threads : {2, 3, 10, 100, 1000}) {
       auto* row = add_step_cost("threads/" + program.name + "/" + std::to_string(threads),
