@@ -52,6 +52,11 @@ bool is_same(const Body& before, const Body& after) {
   });
 }
 
+// Another compiler or optimisation level would change more than that.
+bool differs_only_in_constants(const Body& before, const Body& after) {
+  return std::ranges::equal(before.code, after.code, {}, &Instruction::form, &Instruction::form);
+}
+
 struct Operation {
   Instruction instruction;
   Place place;
@@ -150,13 +155,15 @@ CodeChanges compare_code(const Paths& before, const Paths& after) {
   std::erase_if(functions, [](const auto& function) { return !function.second.was_reached; });
 
   const Disassembler disassembler;
-  std::size_t unchanged = 0;
+  std::size_t alike = 0;
   std::size_t others = 0;
   for (auto& [name, namesakes] : functions) {
-    unchanged += drop_unchanged(namesakes, disassembler);
-    others += std::max(namesakes.sides[0].size(), namesakes.sides[1].size());
+    alike += drop_unchanged(namesakes, disassembler);
+    const auto& [old_bodies, new_bodies] = namesakes.sides;
+    (std::ranges::equal(old_bodies, new_bodies, differs_only_in_constants) ? alike : others) +=
+        std::max(old_bodies.size(), new_bodies.size());
   }
-  if (others >= unchanged) return {};
+  if (others >= alike) return {};
 
   std::map<std::string, Place> changed;
   for (const auto& [name, namesakes] : functions) {
