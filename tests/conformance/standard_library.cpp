@@ -58,14 +58,16 @@ class Pool {
   std::jthread second_{[this](const std::stop_token& stop) { work(stop); }};
 };
 
+// It starts only once the call has returned. Until then, GCC's code still counts references to the frame.
 struct Task {
   struct promise_type {
-    Task get_return_object() { return {}; }
-    std::suspend_never initial_suspend() { return {}; }
+    Task get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }
+    std::suspend_always initial_suspend() { return {}; }
     std::suspend_never final_suspend() noexcept { return {}; }
     void return_void() {}
     void unhandled_exception() { std::terminate(); }
   };
+  std::coroutine_handle<> start;
 };
 
 Task add_on(Pool& pool, std::atomic<int>& total, std::latch& done, bool atomically) {
@@ -80,8 +82,8 @@ void add_twice_on_a_pool(bool atomically) {
   std::atomic<int> total = 0;
   std::latch done(2);
   Pool pool;
-  add_on(pool, total, done, atomically);
-  add_on(pool, total, done, atomically);
+  add_on(pool, total, done, atomically).start();
+  add_on(pool, total, done, atomically).start();
   done.wait();
   CHECK(total == 2);
 }
