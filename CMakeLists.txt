@@ -1,7 +1,8 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(plait VERSION 0.1.0 DESCRIPTION "Deterministic concurrency testing for unmodified C++" LANGUAGES C CXX)
 
 include(GNUInstallDirs)
+include(tools/cmake/compiler.cmake)
 
 option(PLAIT_WARNINGS_AS_ERRORS "Treat warnings in Plait's own code as errors" OFF)
 
@@ -16,13 +17,14 @@ endif()
 # Libraries from outside the system's directories stay within reach of an installed Plait.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     $<$<BOOL:${PLAIT_WARNINGS_AS_ERRORS}>:-Werror>)
-# Clang objects to the insides of libstdc++ 12's stable_sort.
-add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-error=deprecated-declarations>)
 
 # The compiler calls Plait's functions in place of ThreadSanitizer's. Link-time optimisation would drop the calls,
 # and a tail call would take the user's line out of a report. -fsanitize=thread itself goes past the compiler's driver,

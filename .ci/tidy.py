@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Runs clang-tidy on every C and C++ file in the repository, or on those under the given paths.
 
-Nearly all of clang-tidy's time goes to library headers, so files with the same flags are checked together,
-as one translation unit. A file that clashes with another of its batch waits for the next.
+Nearly all of clang-tidy's time goes to library headers, so the files of each part of the project are checked
+together, as one translation unit. A file that clashes with another of its batch waits for the next.
 """
 import argparse
 import json
@@ -17,7 +17,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-LARGEST_BATCH = 40
+STANDARDS = {".c": "-std=c17", ".cpp": "-std=c++23"}
+# A file belongs to the first that its path begins with.
+PARTS = ("runtime/controller", "runtime/frontends", "runtime/report", "runtime/shims", "runtime/traffic", "runtime",
+         "tests/conformance", "tests/traffic_marks", "tests", "tools/command", "tools", "examples/primitives", "")
 Flags = tuple[str, ...]
 
 
@@ -28,20 +31,33 @@ def run(*command: object) -> "subprocess.CompletedProcess[str]":
 
 def preprocessor_flags(command: str) -> Flags:
     words = shlex.split(command.replace("-isystem ", "-isystem"))
-    return tuple(word for word in words if word.startswith(("-I", "-D", "-U", "-isystem", "-std=")))
+    return tuple(word for word in words
+                 if word.startswith(("-I", "-D", "-isystem", "-std=")) and word != "-DNDEBUG")
 
 
-def group_by_flags(build: Path, paths: list[str]) -> dict[Flags, list[Path]]:
+def sources_in(file: Path) -> list[Path]:
+    """The file itself, unless CMake wrote it to compile several as one."""
+    if file.parent.name != "Unity":
+        return [file]
+    return [Path(name) for name in re.findall(r'#include "(.*)"', file.read_text())]
+
+
+def batches_of(build: Path, paths: list[str]) -> list[tuple[Flags, list[Path]]]:
+    """Each has all the include directories and macros of its files."""
     entries = json.loads((build / "compile_commands.json").read_text())
-    known = {Path(entry["file"]).resolve(): preprocessor_flags(entry["command"]) for entry in entries}
+    known = {source.resolve(): preprocessor_flags(entry["command"])
+             for entry in entries for source in sources_in(Path(entry["file"]))}
     groups = defaultdict(list)
     for name in run("git", "ls-files", "-z", *paths).stdout.split("\0"):
         file = ROOT / name
-        if file.suffix in (".c", ".cpp"):
+        if file.suffix in STANDARDS:
             # The tests compile some programs themselves, as a user would.
-            usual = ("-std=c++20", f"-I{ROOT}/include") if file.suffix == ".cpp" else ()
-            groups[("-xc++" if file.suffix == ".cpp" else "-xc", *known.get(file, usual))].append(file)
-    return groups
+            flags = known.setdefault(file, (f"-I{ROOT}/include",))
+            standard = next((flag for flag in flags if flag.startswith("-std=")), STANDARDS[file.suffix])
+            groups[standard, next(part for part in PARTS if name.startswith(part))].append(file)
+    return [(("-xc++" if "++" in standard else "-xc", standard,
+              *dict.fromkeys(flag for file in files for flag in known[file])), files)
+            for (standard, _), files in groups.items()]
 
 
 def write_unit(unit: Path, files: list[Path]) -> None:
@@ -49,10 +65,9 @@ def write_unit(unit: Path, files: list[Path]) -> None:
                             for number, file in enumerate(files)))
 
 
-def files_with_errors(unit: Path, flags: Flags, files: list[Path]) -> list[Path]:
-    output = run("clang++-19", "-fsyntax-only", "-w", "-ferror-limit=0", *flags, unit).stdout
-    blamed = set(re.findall(r"^(.*?):\d+:\d+: (?:fatal )?error", output, re.MULTILINE))
-    if not blamed:
+def clashing(output: str, files: list[Path]) -> list[Path]:
+    blamed = set(re.findall(r"^(.*?):\d+:\d+: error: .*\[clang-diagnostic-error\]$", output, re.MULTILINE))
+    if not blamed or len(files) == 1:
         return []
     return [file for file in files[1:] if str(file) in blamed] or files[len(files) // 2:]
 
@@ -61,11 +76,13 @@ def check(flags: Flags, files: list[Path]) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         unit = Path(folder) / "unit.cpp"
         batch = files
-        write_unit(unit, batch)
-        while len(batch) > 1 and (clashing := files_with_errors(unit, flags, batch)):
-            batch = [file for file in batch if file not in clashing]
+        while True:
             write_unit(unit, batch)
-        result = run("clang-tidy-19", "--quiet", "--config-file=.clang-tidy", unit, "--", "-w", *flags)
+            result = run("clang-tidy-22", "--quiet", "--config-file=.clang-tidy", unit, "--", "-w", "-ferror-limit=0",
+                         *flags)
+            if not (later := clashing(result.stdout, batch)):
+                break
+            batch = [file for file in batch if file not in later]
     if result.returncode != 0:
         print(result.stdout, flush=True)
     rest = [file for file in files if file not in batch]
@@ -77,10 +94,7 @@ def main() -> int:
     parser.add_argument("build", type=Path, help="a configured build directory")
     parser.add_argument("paths", nargs="*")
     arguments = parser.parse_args()
-    batches = [(flags, files[start:start + LARGEST_BATCH])
-               for flags, files in group_by_flags(arguments.build, arguments.paths).items()
-               for start in range(0, len(files), LARGEST_BATCH)]
-    batches.sort(key=lambda batch: -len(batch[1]))
+    batches = sorted(batches_of(arguments.build, arguments.paths), key=lambda batch: -len(batch[1]))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         clean = list(pool.map(lambda batch: check(*batch), batches))
     print(f"clang-tidy checked {sum(len(files) for _, files in batches)} files")

@@ -28,17 +28,21 @@ add_library(plait_layer INTERFACE)
 target_include_directories(plait_layer INTERFACE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(plait_layer INTERFACE fmt::fmt-header-only)
 
-add_subdirectory(report)
-
 # The parts that need no execution. The command and the unit tests use them too.
 file(GLOB base_sources CONFIGURE_DEPENDS support/*.cpp corpus/*.cpp options/*.cpp strategies/*.cpp)
 add_library(plait_base STATIC ${base_sources})
+plait_compile_by_directory(plait_base)
 target_link_libraries(plait_base PUBLIC plait_layer)
+target_precompile_headers(plait_base PRIVATE <algorithm> <atomic> <chrono> <filesystem> <functional> <map> <memory>
+                          <optional> <ranges> <set> <span> <sstream> <string> <unordered_map> <vector> <fmt/format.h>)
+add_subdirectory(report)
 add_subdirectory(traffic/recording)
 
 file(GLOB sources CONFIGURE_DEPENDS controller/*.cpp detectors/*.cpp execution/*.cpp frontends/*.cpp memory/*.cpp
      model/*.cpp shims/*.cpp traffic/*.cpp traffic/*/explored/*.cpp traffic/wire/shims/*.cpp)
 add_library(plait_runtime SHARED ${sources})
+plait_compile_by_directory(plait_runtime)
+target_precompile_headers(plait_runtime REUSE_FROM plait_base)
 add_library(plait::runtime ALIAS plait_runtime)
 set_target_properties(plait_runtime PROPERTIES OUTPUT_NAME plait EXPORT_NAME runtime SOVERSION 1
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

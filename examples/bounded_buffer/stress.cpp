@@ -18,7 +18,7 @@ constexpr Seconds kStall{2};
 struct MeteredBuffer : Buffer<int> {
   using Buffer::Buffer;
 
-  void get() {
+  void get() {  // NOLINT(bugprone-derived-method-shadowing-base-method)
     Buffer::get();
     messages.fetch_add(1, std::memory_order_relaxed);
   }

@@ -48,8 +48,8 @@ void survey_process(Program& program) {
   _Unwind_Backtrace([](_Unwind_Context* /*frame*/, void* /*unused*/) { return _URC_END_OF_STACK; }, nullptr);
   program.host_thread = gettid();
   // An emulator has threads of its own, which the C library knows nothing of.
-  program.lost_threads = __libc_single_threaded == 0 &&
-                         read_file("/proc/self/status").find("Threads:\t1\n") == std::string::npos;
+  program.lost_threads =
+      __libc_single_threaded == 0 && !read_file("/proc/self/status").contains("Threads:\t1\n");
 }
 
 std::vector<std::string> notes_on(const Program& program) {

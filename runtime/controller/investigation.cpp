@@ -214,8 +214,7 @@ class Investigation {
 
 bool replays_in_place(const Options& options) {
   if (options.replay.size == 0) return false;
-  return options.break_at.size != 0 ||
-         read_file("/proc/self/status").find("TracerPid:\t0\n") == std::string::npos;
+  return options.break_at.size != 0 || !read_file("/proc/self/status").contains("TracerPid:\t0\n");
 }
 
 Findings investigate(const Case& subject) {

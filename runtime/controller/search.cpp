@@ -55,14 +55,14 @@ class Search {
                        !channel_.journal.stop_requested();
     if (result_.verified) {
       result_.bounds = proof.bounds;
-      std::ranges::copy(caveats_->bounds(plan_.program, result_.rules), std::back_inserter(result_.bounds));
+      result_.bounds.append_range(caveats_->bounds(plan_.program, result_.rules));
     }
     if (const std::optional<double> progress = strategy->progress();
         progress && !exhausted && strategy->name() == "dfs") {
       result_.notes.push_back(
           fmt::format("The search covered roughly {:.2g}% of the schedules.", 100 * *progress));
     }
-    std::ranges::copy(caveats_->notes(), std::back_inserter(result_.notes));
+    result_.notes.append_range(caveats_->notes());
     if (result_.executions > 0 && runner_.stage().outcome.ending != Ending::abandoned)
       result_.last = sample(*strategy);
   }
@@ -247,7 +247,7 @@ bool refine(Rules& rules, const Refinements& wanted) {
   Refinements& have = rules.refinements;
   bool changed = wanted.before_releases && !std::exchange(have.before_releases, true);
   for (const Site& site : wanted.accesses) {
-    if (std::ranges::count(have.accesses, site) != 0) continue;
+    if (std::ranges::contains(have.accesses, site)) continue;
     have.accesses.push_back(site);
     changed = true;
   }

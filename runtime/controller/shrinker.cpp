@@ -50,7 +50,7 @@ Approach approach_to(const Script& script) {
   static constexpr Source kPreempted[] = {habits, edit, edit, guided, edit, edit, branch, edit};
   // Such a story has few rivals, which differ in who runs when a thread blocks.
   static constexpr Source kPlain[] = {branch, guided, branch, habits, branch, edit};
-  if (script.unlucky != 0 || std::ranges::count(script.answers, Choice::value, &Decision::choice) != 0)
+  if (script.unlucky != 0 || std::ranges::contains(script.answers, Choice::value, &Decision::choice))
     return {kAnswered, 8};
   return script.preemptions != 0 ? Approach{kPreempted, 6} : Approach{kPlain, 1};
 }

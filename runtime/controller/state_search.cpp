@@ -125,7 +125,7 @@ void StateSearch::arrive_at_end() {
   const bool is_shorter = !report_.found || outcome.steps < report_.found->outcome.steps;
   if (outcome.ending != Ending::error && (!outcome.is_failure() || !is_shorter)) return;
   std::vector<Decision> decisions = path_to(current_);
-  std::ranges::copy(channel_.journal.decisions(), std::back_inserter(decisions));
+  decisions.append_range(channel_.journal.decisions());
   report_.found = {{stage_.rules, std::move(decisions)}, outcome, std::string(name())};
 }
 

@@ -49,7 +49,7 @@ void merge(SearchResult& total, SearchResult other, bool shared_out) {
     total.needs_restart |= other.needs_restart;
     refine(total.rules, other.rules.refinements);
     std::ranges::copy_if(other.bounds, std::back_inserter(total.bounds), [&](const std::string& bound) {
-      return std::ranges::count(total.bounds, bound) == 0;
+      return !std::ranges::contains(total.bounds, bound);
     });
   }
   add_counts(total, other);

@@ -43,7 +43,7 @@ Suppressions::Suppressions(const std::string& path) {
     const std::string_view type = trim(line.substr(0, colon));
     const std::string_view pattern = colon == std::string_view::npos ? "" : trim(line.substr(colon + 1));
     const bool is_race = type == "race" || type == "race_top" || type == "called_from_lib";
-    if (pattern.empty() || (!is_race && std::ranges::count(kOtherTypes, type) == 0)) {
+    if (pattern.empty() || (!is_race && !std::ranges::contains(kOtherTypes, type))) {
       throw Error(
           fmt::format("{}, line {}: expected a suppression such as race:function_name.", path, number));
     }

@@ -24,7 +24,7 @@ constexpr std::uint64_t kMostDecisions = 1'000'000'000;
 
 std::uint64_t seal_of(std::string_view text) { return hash_bytes(text.data(), text.size()) >> 39; }
 
-void put(std::string& text, std::uint64_t number) {
+void put_number(std::string& text, std::uint64_t number) {
   for (; number >= 32; number /= 32) text += kAlphabet[32 + (number % 32)];
   text += kAlphabet[number];
 }
@@ -61,15 +61,15 @@ class Reader {
 void put_rules(std::string& text, const Rules& rules) {
   for (const std::uint64_t number :
        {rules.seed, rules.max_steps, rules.spurious, rules.time_skip, rules.processors, rules.stale_reads}) {
-    put(text, number);
+    put_number(text, number);
   }
-  put(text, static_cast<std::uint64_t>(rules.races));
-  put(text, (rules.endless ? 1 : 0) | (rules.leaks ? 2 : 0) | (rules.canonical ? 4 : 0) |
-                (rules.refinements.before_releases ? 8 : 0));
-  put(text, rules.refinements.accesses.size());
+  put_number(text, static_cast<std::uint64_t>(rules.races));
+  put_number(text, (rules.endless ? 1 : 0) | (rules.leaks ? 2 : 0) | (rules.canonical ? 4 : 0) |
+                       (rules.refinements.before_releases ? 8 : 0));
+  put_number(text, rules.refinements.accesses.size());
   for (const Site& site : rules.refinements.accesses) {
-    put(text, (std::uint64_t{site.module} * 2) + (site.benign ? 1 : 0));
-    put(text, site.offset);
+    put_number(text, (std::uint64_t{site.module} * 2) + (site.benign ? 1 : 0));
+    put_number(text, site.offset);
   }
 }
 
@@ -120,23 +120,23 @@ std::string encode(const Token& token) {
   std::string text(rules.recording != 0 ? kTrafficPrefix : kPrefix);
   for (const std::uint64_t number :
        {token.search, static_cast<std::uint64_t>(token.kind), token.steps, std::uint64_t{token.landmark}}) {
-    put(text, number);
+    put_number(text, number);
   }
   put_rules(text, rules);
   if (rules.recording != 0) {
-    put(text, rules.faults);
-    put(text, rules.recording);
+    put_number(text, rules.faults);
+    put_number(text, rules.recording);
   }
   const std::vector<Decision>& decisions = token.schedule.decisions;
-  put(text, decisions.size());
+  put_number(text, decisions.size());
   for (auto run = decisions.begin(); run != decisions.end();) {
     const auto end =
         std::find_if(run, decisions.end(), [&](const Decision& next) { return next.value != run->value; });
-    put(text, (std::uint64_t{run->value} * 2) + (end - run > 1 ? 1 : 0));
-    if (end - run > 1) put(text, end - run);
+    put_number(text, (std::uint64_t{run->value} * 2) + (end - run > 1 ? 1 : 0));
+    if (end - run > 1) put_number(text, end - run);
     run = end;
   }
-  put(text, seal_of(text));
+  put_number(text, seal_of(text));
   return text;
 }
 
@@ -165,7 +165,7 @@ Token load_token(std::string_view token_or_path) {
   if (access(path.c_str(), F_OK) != 0) {
     // Dots at the end close a sentence, or stand for the rest of a token that has been cut.
     const bool looks_like_path = path.find_first_of("/.") <= path.find_last_not_of('.');
-    if (path.find(kStem) == std::string::npos || looks_like_path) {
+    if (!path.contains(kStem) || looks_like_path) {
       throw Error(fmt::format("\"{}\" is neither a token, which begins with {}, nor a file.", path, kPrefix));
     }
     return decode(path);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 namespace plait {
 
@@ -26,8 +27,6 @@ inline constexpr std::string_view kFailureKindNames[] = {
     "deadlock", "livelock",  "assertion",      "exception",   "crash", "exit",
     "misuse",   "data-race", "use-after-free", "double-free", "leak",  "not-linearizable"};
 
-constexpr std::string_view name_of(FailureKind kind) {
-  return kFailureKindNames[static_cast<std::uint8_t>(kind)];
-}
+constexpr std::string_view name_of(FailureKind kind) { return kFailureKindNames[std::to_underlying(kind)]; }
 
 }  // namespace plait

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 namespace plait {
 
@@ -61,7 +62,7 @@ constexpr std::string_view name_of(Op op) {
       PLAIT_OPERATIONS(PLAIT_NAME)
 #undef PLAIT_NAME
   };
-  return kNames[static_cast<std::uint8_t>(op)];
+  return kNames[std::to_underlying(op)];
 }
 
 }  // namespace plait

@@ -207,7 +207,7 @@ void RaceDetector::suspect(std::uintptr_t word, const Use& earlier, const Use& u
   }
   bool is_new = false;
   for (int i = 0; i < 2; ++i) {
-    if (points[i] != nullptr || !sites[i] || std::ranges::count(outcome.wanted.accesses, *sites[i]) != 0)
+    if (points[i] != nullptr || !sites[i] || std::ranges::contains(outcome.wanted.accesses, *sites[i]))
       continue;
     outcome.wanted.accesses.push_back(*sites[i]);
     is_new = true;

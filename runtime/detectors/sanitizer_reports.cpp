@@ -37,10 +37,6 @@ void redirect() {
         fcntl(listener->writer.number(), F_DUPFD_CLOEXEC, kFirstOwnDescriptor));
 }
 
-bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 // From its first line to its summary, without the id of the process. Empty until that line is whole.
 std::string report_in(std::string_view text) {
   if (const std::size_t error = text.find(kError); error != std::string_view::npos) {
@@ -50,17 +46,17 @@ std::string report_in(std::string_view text) {
   } else {
     return {};
   }
-  if (!contains(text, "\n")) return {};
+  if (!text.contains("\n")) return {};
   text = text.substr(0, text.find('\n', text.find("SUMMARY: ")));
   return std::string(text.substr(0, text.find_last_not_of('\n') + 1));
 }
 
 FailureKind kind_of(std::string_view headline) {
-  if (contains(headline, kUndefined)) return FailureKind::misuse;
-  if (contains(headline, "LeakSanitizer")) return FailureKind::leak;
-  if (contains(headline, "double-free")) return FailureKind::double_free;
-  return contains(headline, "-use-after-") && !contains(headline, "poison") ? FailureKind::use_after_free
-                                                                            : FailureKind::crash;
+  if (headline.contains(kUndefined)) return FailureKind::misuse;
+  if (headline.contains("LeakSanitizer")) return FailureKind::leak;
+  if (headline.contains("double-free")) return FailureKind::double_free;
+  return headline.contains("-use-after-") && !headline.contains("poison") ? FailureKind::use_after_free
+                                                                          : FailureKind::crash;
 }
 
 // Equal for errors of one kind in one place.
@@ -109,7 +105,8 @@ void on_print(int /*signal*/, siginfo_t* /*info*/, void* /*context*/) {
     running = thread;
     return;
   }
-  if (execution->recorder() == nullptr || contains(report, kUndefined)) fail_with_report(*execution);
+  if (execution->recorder() == nullptr || std::string_view(report).contains(kUndefined))
+    fail_with_report(*execution);
   listener->awaits_rest = true;
   stand_back();
 }

@@ -61,7 +61,7 @@ void on_crash(int signal, siginfo_t* info, void* context) {
 }  // namespace
 
 bool is_reserved_signal(int signal) {
-  return std::ranges::count(kCrashes, signal) != 0 || signal == SIGSYS || signal == tick_signal() ||
+  return std::ranges::contains(kCrashes, signal) || signal == SIGSYS || signal == tick_signal() ||
          signal == stall_signal() || (sanitizer::present && signal == report_signal());
 }
 

@@ -66,7 +66,7 @@ void fail_for_abort(Execution& execution) {
     execution.fail(FailureKind::exception, describe(*type, printed_since(thread.output_before)),
                    hash_bytes(type->name(), std::strlen(type->name()), thread.role));
   }
-  if (printed_since(thread.output_before).find("ure virtual") != std::string::npos) {
+  if (printed_since(thread.output_before).contains("ure virtual")) {
     execution.fail(FailureKind::crash, "A pure virtual function is called.");
   }
   execution.fail(FailureKind::misuse,

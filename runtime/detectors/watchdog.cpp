@@ -97,7 +97,7 @@ bool has_stalled(const processor::Interrupted& interrupted, const Thread& thread
   if (!thread.stack.contains(top)) return false;
   const std::uint64_t state =
       hash_bytes(pointer_to(top), std::min<std::size_t>(thread.stack.end - top, 1 << 16), interrupted.hash());
-  if (std::ranges::count(samples.states, state) != 0) ++samples.repeated;
+  if (std::ranges::contains(samples.states, state)) ++samples.repeated;
   samples.states[samples.count++ % samples.states.size()] = state;
   return samples.repeated >= kRepeatedSamples;
 }

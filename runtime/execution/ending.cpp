@@ -2,6 +2,7 @@
 #include <signal.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "execution/execution.hpp"
 
@@ -100,7 +101,7 @@ void Execution::end(Ending ending) {
   }
   has_ended_ = true;
   self_->fiber.switch_to<true>(stage_.worker);
-  __builtin_unreachable();
+  std::unreachable();
 }
 
 }  // namespace plait

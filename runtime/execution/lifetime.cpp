@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include <optional>
+#include <utility>
 
 #include "execution/execution.hpp"
 #include "execution/fiber_mould.hpp"
@@ -108,7 +109,7 @@ void Execution::finish() {
   --live_threads_;
   scene_.runnable.remove(self_->id);
   reach(Op::finish);
-  __builtin_unreachable();
+  std::unreachable();
 }
 
 void Execution::visit(Thread& thread, void (*call)(Execution&, Thread&)) {

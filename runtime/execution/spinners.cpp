@@ -137,8 +137,8 @@ void Spinners::park(Thread& thread, Op op, std::uintptr_t address) {
   if (!std::exchange(watch.shown, true)) execution_.record(Op::spin, execution_.objects().find(address));
   for (const SpinWatch::Read& read : reads_of(thread)) execution_.touch(read.address, Access::read);
   ++idle_steps_;
-  const bool may_end = !watch.pure && watch.rounds == kSteppedRounds &&
-                       std::ranges::find(hopeless_, watch.anchor->site) == hopeless_.end();
+  const bool may_end =
+      !watch.pure && watch.rounds == kSteppedRounds && !std::ranges::contains(hopeless_, watch.anchor->site);
   if (may_end && execution_.decide(Choice::spin, 2) == 1) {
     execution_.point(op, address);
     watch.leave = Leave::chosen;

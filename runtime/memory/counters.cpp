@@ -142,9 +142,8 @@ bool contain(std::uintptr_t address) {
 
 bool is_served_by(std::uintptr_t function) {
   const auto wanted = reinterpret_cast<Function>(pointer_to(function));
-  return present &&
-         std::ranges::count(found->constructors, wanted) + std::ranges::count(found->destructors, wanted) !=
-             0;
+  return present && (std::ranges::contains(found->constructors, wanted) ||
+                     std::ranges::contains(found->destructors, wanted));
 }
 
 void clear() {

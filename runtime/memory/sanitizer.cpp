@@ -85,7 +85,7 @@ std::optional<std::string> survey() {
 std::vector<void*> all_named(const char* name) {
   std::vector<void*> functions;
   const auto add = [&](void* function) {
-    if (function != nullptr && std::ranges::count(functions, function) == 0) functions.push_back(function);
+    if (function != nullptr && !std::ranges::contains(functions, function)) functions.push_back(function);
   };
   if (const auto entry = found->linked_in.find(name); entry != found->linked_in.end()) add(entry->second);
   add(dlsym(RTLD_DEFAULT, name));

@@ -12,7 +12,6 @@
 #include <vector>
 
 #include "memory/layout.hpp"
-#include "support/copy.hpp"
 #include "support/hash.hpp"
 
 namespace plait::scratch {
@@ -80,7 +79,7 @@ T* make_array(std::size_t count) {
 template <class T>
 [[gnu::noinline]] void move_to_larger(std::span<T>& array, std::size_t count) {
   const std::span grown(make_array<T>(std::bit_ceil(count)), std::bit_ceil(count));
-  copy_array(array, grown.data());
+  std::ranges::copy(array, grown.data());
   array = grown;
 }
 

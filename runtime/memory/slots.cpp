@@ -12,7 +12,6 @@
 #include <cstring>
 #include <utility>
 
-#include "support/copy.hpp"
 #include "support/error.hpp"
 #include "support/processor.hpp"
 
@@ -143,7 +142,7 @@ void Slots::build(std::uint32_t index, std::size_t stack_size) {
 }
 
 void Slots::renew(std::uint32_t index) {
-  copy_array(slots_[index].pristine, pointer_to(slots_[index].control.begin));
+  std::ranges::copy(slots_[index].pristine, pointer_to(slots_[index].control.begin));
 }
 
 void Slots::keep_only(std::uint32_t count) {

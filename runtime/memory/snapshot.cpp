@@ -215,7 +215,6 @@ void Snapshot::drop_mark() {
 void Snapshot::start_afresh() {
   next_fresh_start_ = restored_ * kFreshStartRarity;
   drop_mark();
-  keeper_.reset();
   keeper_.emplace();
   known_.clear();
   process_ = {};

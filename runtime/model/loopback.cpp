@@ -122,7 +122,7 @@ void Loopback::ensure_bound() {
 }
 
 bool Loopback::was_bound(const LocalAddress& address) const {
-  return std::ranges::find(table_.bound, hash_of(address)) != table_.bound.end();
+  return std::ranges::contains(table_.bound, hash_of(address));
 }
 
 std::optional<LocalAddress> Loopback::route(const sockaddr* address, socklen_t size) const {

@@ -5,11 +5,10 @@
 namespace plait {
 namespace {
 
-using Kind = Operation::Kind;
-
 bool writes_after(const Store& store, const Operation& operation, std::size_t size) {
-  return operation.kind == Kind::compare_exchange ? is_same_value(store.value, operation.expected, size)
-                                                  : operation.kind != Kind::load;
+  return operation.kind == Operation::Kind::compare_exchange
+             ? is_same_value(store.value, operation.expected, size)
+             : operation.kind != Operation::Kind::load;
 }
 
 }  // namespace
@@ -51,7 +50,7 @@ void WeakMemory::begin_history(Object& object, std::uint32_t size) {
 std::size_t WeakMemory::choose_among_all(const History& history, const Operation& operation) {
   const std::size_t newest = history.count - 1;
   const bool is_weak = operation.is_weak();
-  if (is_weak && (operation.kind != Kind::load || history.newest().epoch != 0))
+  if (is_weak && (operation.kind != Operation::Kind::load || history.newest().epoch != 0))
     execution_.outcome().weak = true;
   if (stale_left_ == 0) return newest;
 
@@ -80,12 +79,13 @@ std::size_t WeakMemory::choose_among_all(const History& history, const Operation
     places[count++] = next - 1;
   }
   // Everybody knows of an atomic's first value. Before any other, there was a store that has been forgotten.
-  const bool may_only_read = operation.kind == Kind::load || operation.kind == Kind::compare_exchange;
+  const bool may_only_read =
+      operation.kind == Operation::Kind::load || operation.kind == Operation::Kind::compare_exchange;
   if (next == 0 && history.stores().front()->epoch != 0 && (may_only_read || history.has_forgotten_gap) &&
       may_miss_from(0))
     execution_.outcome().forgot_stores = true;
-  const std::size_t place =
-      places[execution_.decide(operation.kind == Kind::store ? Choice::order : Choice::read, count)];
+  const std::size_t place = places[execution_.decide(
+      operation.kind == Operation::Kind::store ? Choice::order : Choice::read, count)];
   if (place == newest) {
     if (execution_.forgoes_stale_reads()) stale_left_ = 0;
     return newest;
@@ -103,7 +103,7 @@ bool WeakMemory::is_allowed(const History& history, std::size_t place, const Ope
   EventGraph::Node& node = describe(&history, order);
   node.after = node.before;
   node.key = writes ? 2 * history.stamp_after(place) : (2 * source.stamp) + 1;
-  if (operation.kind != Kind::store && acquires(order)) node.after.join(source.released);
+  if (operation.kind != Operation::Kind::store && acquires(order)) node.after.join(source.released);
   std::uint64_t missed = graph_.size();
   for (const Store* store : history.stores().subspan(place + 1)) missed = std::min(missed, store->event);
   const EventGraph::Verdict verdict = graph_.admit_stale(missed);

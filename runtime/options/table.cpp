@@ -67,7 +67,7 @@ void memory_limit(Options& options, std::string_view text) {
 template <auto field>
 void toggle(Options& options, std::string_view text) {
   const auto is_among = [&](std::initializer_list<std::string_view> words) {
-    return std::ranges::count(words, text) != 0;
+    return std::ranges::contains(words, text);
   };
   options.*field = is_among({"1", "true", "on", "yes"});
   if (!(options.*field) && !is_among({"0", "false", "off", "no"})) throw Error("true or false");
@@ -149,7 +149,7 @@ void apply_flag(Options& options, std::string_view argument) {
 }
 
 void require_one_of(std::string_view name, Text value, std::initializer_list<std::string_view> allowed) {
-  if (std::ranges::count(allowed, view_of(value)) != 0) return;
+  if (std::ranges::contains(allowed, view_of(value))) return;
   throw Error(fmt::format("The option {} needs one of {}, not \"{}\".", name,
                           fmt::join(allowed.begin(), allowed.end(), ", "), view_of(value)));
 }

@@ -31,8 +31,7 @@ bool synchronises_unseen(std::string_view function) {
   constexpr std::string_view kParts[] = {"exception_ptr",     "__cxa_end_catch", "__shared_weak_count",
                                          "__assoc_sub_state", "__wait_impl",     "__wait_until_impl",
                                          "__wait_args"};
-  return std::ranges::any_of(
-      kParts, [&](std::string_view part) { return function.find(part) != std::string_view::npos; });
+  return std::ranges::any_of(kParts, [&](std::string_view part) { return function.contains(part); });
 }
 
 }  // namespace

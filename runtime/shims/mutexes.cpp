@@ -17,7 +17,7 @@ namespace plait {
 PLAIT_SHIM(int, pthread_mutex_init, pthread_mutex_t* handle, const pthread_mutexattr_t* attributes) {
   const std::uintptr_t caller = address_of(__builtin_return_address(0));
   if (notices != nullptr) notices->mutex_makers.push_back(caller);
-  if (running != nullptr && std::ranges::count(framework_mutex_makers, caller) != 0) {
+  if (running != nullptr && std::ranges::contains(framework_mutex_makers, caller)) {
     PLAIT_ENTER(handle);
     execution.object(handle, ObjectKind::mutex).quiet = true;
   }

@@ -49,7 +49,7 @@ struct StringMember {
 
 inline std::optional<StringMember> StringMember::named(std::string_view symbol) {
   constexpr std::uint8_t kGnuHead = 16;
-  if (symbol.find("St7__cxx1112basic_string") != std::string_view::npos) {
+  if (symbol.contains("St7__cxx1112basic_string")) {
     if (symbol.starts_with("_ZStlsIcSt11char_traits")) return StringMember{kGnuHead, {1, false}};
     if (begins_with_any(symbol, {"_ZStrsIcSt11char_traits", "_ZSt7getlineIc"}))
       return StringMember{kGnuHead, {1, true}};

@@ -228,8 +228,8 @@ std::uintptr_t checked_version_of(std::string_view function, std::uintptr_t orig
   if (function.starts_with("__") && function.ends_with("_chk"))
     function = function.substr(2, function.size() - 6);
   const std::string spaced = std::string(" ").append(function).append(" ");
-  const auto* const known = std::ranges::find_if(
-      kFunctions, [&](const Function& one) { return one.names.find(spaced) != std::string_view::npos; });
+  const auto* const known =
+      std::ranges::find_if(kFunctions, [&](const Function& one) { return one.names.contains(spaced); });
   return known != std::end(kFunctions) ? gate_for({original, known}) : 0;
 }
 

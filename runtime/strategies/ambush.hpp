@@ -23,7 +23,7 @@ class Ambush final : public Strategy {
     const Pending& current = scene.pending(scene.current);
     const bool is_new = (current.op == Op::read || current.op == Op::write) &&
                         scene.runnable.contains(scene.current) &&
-                        std::ranges::count(new_sites_, current.site) != 0;
+                        std::ranges::contains(new_sites_, current.site);
     const bool is_target = index(scene.current) == suspicion_.thread && player_.step() >= suspicion_.step &&
                            static_cast<std::uint32_t>(current.site) == suspicion_.site &&
                            current.object <= suspicion_.address;

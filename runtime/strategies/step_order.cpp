@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "support/copy.hpp"
-
 namespace plait {
 namespace {
 
@@ -51,7 +49,7 @@ StepOrder::Uses& StepOrder::uses_of(std::uintptr_t object) {
 void StepOrder::begin_step(ThreadId thread) {
   threads_of_.push_back(thread);
   clocks_.resize(threads_of_.size() * width_);
-  copy_array(clock_of(thread), clock_of(last()).data());
+  std::ranges::copy(clock_of(thread), clock_of(last()).data());
   join(clock_of(last()), floor_);
   clock_of(last())[index(thread)] = last();
   races_.clear();
@@ -101,7 +99,7 @@ const std::vector<StepOrder::Step>& StepOrder::add(ThreadId thread, std::span<co
     for (Step earlier = last() - 1; earlier > last_global_; --earlier) race_with(earlier);
     last_global_ = last();
   }
-  copy_array(clock_of(last()), clock_of(thread).data());
+  std::ranges::copy(clock_of(last()), clock_of(thread).data());
   for (const Touch& touch : footprint) {
     if (touch.access == Access::wake)
       join(clock_of(ThreadId{static_cast<std::uint32_t>(touch.object)}), clock_of(last()));

@@ -14,7 +14,7 @@ if(PLAIT_CLANG)
   set(portable ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp ${CMAKE_CURRENT_SOURCE_DIR}/standard_library.cpp)
   add_custom_command(OUTPUT conformance_libcxx
     COMMAND ${CMAKE_COMMAND} -E env "CXX=${PLAIT_CLANG} -stdlib=libc++" $<TARGET_FILE:plait_command> c++
-            -std=c++20 -fexperimental-library -O1 -g1 -I${PROJECT_SOURCE_DIR}/include ${portable} -o conformance_libcxx
+            -std=c++23 -fexperimental-library -O1 -g1 -I${PROJECT_SOURCE_DIR}/include ${portable} -o conformance_libcxx
     DEPENDS plait_command plait_runtime ${portable} conformance.hpp
     VERBATIM)
   add_custom_target(conformance_with_libcxx ALL DEPENDS conformance_libcxx)

@@ -51,7 +51,7 @@ bool goes_as_expected(const Case& one) {
   const plait::Result result = plait::explore({.executions = should_pass ? 1000U : 5000U}, one.body);
   const bool right = should_pass ? result.ok() && result.completed > 0
                                  : result.verdict == expected.verdict && result.kind == expected.kind &&
-                                       result.report.find(expected.report_has) != std::string::npos;
+                                       result.report.contains(expected.report_has);
   if (!right) std::puts(result.report.c_str());
   std::printf("%5.2f s  ", result.seconds);
   if (!right || !expected.repeats) return right;

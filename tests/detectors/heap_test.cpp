@@ -39,17 +39,21 @@ TEST(Heap, AMutexMustOutliveItsLastUnlock) {
   const auto finish = [](bool waits_for_the_lock) {
     auto mutex = std::make_unique<std::mutex>();
     std::atomic<bool> done = false;
-    in_parallel([&done, lock = mutex.get()] { std::lock_guard{*lock}, done = true; },
-                [&] {
-                  done.wait(false);
-                  if (waits_for_the_lock) const std::lock_guard lock(*mutex);
-                  mutex.reset();
-                },
-                [&] {
-                  while (!done) {
-                  }
-                  done.notify_all();
-                });
+    in_parallel(
+        [&done, lock = mutex.get()] {
+          const std::lock_guard held(*lock);
+          done = true;
+        },
+        [&] {
+          done.wait(false);
+          if (waits_for_the_lock) const std::lock_guard lock(*mutex);
+          mutex.reset();
+        },
+        [&] {
+          while (!done) {
+          }
+          done.notify_all();
+        });
   };
   EXPECT_EQ(failure_of([&] { finish(false); }), "use-after-free");
   EXPECT_EQ(failure_of([&] { finish(true); }), "none");

@@ -56,8 +56,15 @@ TEST(Races, AreNotExcusedByDifferentLocksOrBySharedOnes) {
   const auto with_locks = [](int second) {
     std::mutex mutexes[2];
     int count = 0;
-    in_parallel([&] { std::lock_guard{mutexes[0]}, ++count; },
-                [&] { std::lock_guard{mutexes[second]}, ++count; });
+    in_parallel(
+        [&] {
+          const std::lock_guard held(mutexes[0]);
+          ++count;
+        },
+        [&] {
+          const std::lock_guard held(mutexes[second]);
+          ++count;
+        });
   };
   EXPECT_EQ(failure_of([&] { with_locks(1); }), "data-race");
   EXPECT_EQ(failure_of([&] { with_locks(0); }), "none");

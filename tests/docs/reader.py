@@ -45,7 +45,7 @@ def program(name, *libraries):
     atexit.register(shutil.rmtree, folder)
     source = folder / f"{name}.cpp"
     source.write_text(PLACEHOLDER.sub(lambda found: source_of(found[1]), (CONTEXT / f"{name}.cpp.in").read_text()))
-    subprocess.run([PLAIT, "c++", "-std=c++20", "-O0", f"-I{CHECKOUT}/examples", source, *libraries,
+    subprocess.run([PLAIT, "c++", "-std=c++23", "-O0", f"-I{CHECKOUT}/examples", source, *libraries,
                     "-o", folder / name], env=ENVIRONMENT, check=True)
     return folder / name
 

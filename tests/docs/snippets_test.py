@@ -129,7 +129,7 @@ class Programs(Reader):
 
 class Builds(Reader):
     def configure(self, text, *definitions):
-        self.save("CMakeLists.txt", f"cmake_minimum_required(VERSION 3.22)\nproject(reader CXX)\n{text}")
+        self.save("CMakeLists.txt", f"cmake_minimum_required(VERSION 4.4)\nproject(reader CXX)\n{text}")
         self.call("cmake", "-S", ".", "-B", "build", "-G", "Ninja", *definitions)
 
     @runs("install.md: find_package", "guide.md: plait_instrument", "install.md: pkg-config")

@@ -16,8 +16,7 @@ class Consumer(EndToEnd):
             shutil.copytree(CHECKOUT / part, self.folder / part)
         self.call("cmake", "-S", "tests/end_to_end/consumer", "-B", "build", "-G", "Ninja", *definitions)
         self.call("cmake", "--build", "build", "--target", "tally_test")
-        self.assertIn("0 tests failed out of 1",
-                      self.call("ctest", "--test-dir", "build", "-R", "Careful", PLAIT_EXECUTIONS=30))
+        self.call("ctest", "--test-dir", "build", "--no-tests=error", "-R", "Careful", PLAIT_EXECUTIONS=30)
         for test, kind in (("*Careless", "assertion"), ("Buffer.*", "deadlock")):
             found = self.result("build/tally_test", f"--gtest_filter={test}", status=1)
             self.assertEqual(found["failure"]["kind"], kind)
@@ -89,7 +88,7 @@ class Packages(EndToEnd):
 class FromSource(Consumer):
     def test_add_subdirectory_with_clang_and_its_sanitizers(self):
         self.assert_project_finds_its_bugs("-DWAY=add_subdirectory", f"-DORIGIN={CHECKOUT}",
-                                           "-DCMAKE_CXX_COMPILER=clang++-19",
+                                           "-DCMAKE_CXX_COMPILER=clang++-22",
                                            "-DFLAGS=-fsanitize=address,undefined;-fprofile-instr-generate")
 
     def test_fetch_content(self):

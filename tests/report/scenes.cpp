@@ -92,7 +92,7 @@ void heap() {
   shared->inherited.note();
   std::vector<shop::Guarded> many(3);
   many[2].note();
-  std::unique_ptr<shop::Guarded> plain(new shop::Guarded);
+  std::unique_ptr<shop::Guarded> plain(new shop::Guarded);  // NOLINT(modernize-make-unique)
   plain->note();
 }
 

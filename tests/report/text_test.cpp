@@ -169,7 +169,7 @@ TEST(Text, ALibrarysStartUpIsLeftOutUnlessItIsInterrupted) {
     if (interrupted) script.act(other, Op::yield);
     script.act(0, Op::once_done, 0).value = 1;
     script.fail(0);
-    EXPECT_EQ(text_of(script.findings()).find("initialise") != std::string::npos, interrupted);
+    EXPECT_EQ(text_of(script.findings()).contains("initialise"), interrupted);
   }
 }
 

@@ -233,13 +233,19 @@ TEST_P(EveryStrategy, LetsAPolledThreadRun) {
   const Result result = explore({.strategy = GetParam(), .executions = 50}, [] {
     std::mutex mutex;
     bool done = false;
-    const auto is_done = [&] { return std::lock_guard{mutex}, done; };
+    const auto is_done = [&] {
+      const std::lock_guard held(mutex);
+      return done;
+    };
     in_parallel(
         [&] {
           while (!is_done()) {
           }
         },
-        [&] { std::lock_guard{mutex}, done = true; });
+        [&] {
+          const std::lock_guard held(mutex);
+          done = true;
+        });
   });
   EXPECT_TRUE(result.ok()) << result.report;
 }
@@ -303,8 +309,14 @@ TEST(States, FindsALoopThatCanNeverEnd) {
   const Result result = explore({.strategy = "states", .max_steps = 2000}, [] {
     std::mutex mutex;
     int turn = 0;
-    const auto read = [&] { return std::lock_guard{mutex}, turn; };
-    const auto write = [&](int value) { std::lock_guard{mutex}, turn = value; };
+    const auto read = [&] {
+      const std::lock_guard held(mutex);
+      return turn;
+    };
+    const auto write = [&](int value) {
+      const std::lock_guard held(mutex);
+      turn = value;
+    };
     in_parallel(
         [&] {
           for (write(1); read() != 1;) {

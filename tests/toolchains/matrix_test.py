@@ -22,15 +22,16 @@ class Checks(Subjects):
 
 class Matrix(Checks):
     def test_cxx(self):
-        settings = (["-O0", "-std=c++17"], ["-O1", "-std=c++20"], ["-O2", "-std=c++2b"], ["-O3", "-std=c++20"],
+        settings = (["-O0", "-std=c++17"], ["-O1", "-std=c++20"], ["-O2", "-std=c++23"], ["-O3", "-std=c++20"],
                     ["-O2", "-std=c++17", "-flto"], ["-Os", "-std=c++20", "-fno-plt", "-fno-pie", "-no-pie"])
-        for compiler, flags in product((GCC, CLANG, f"{CLANG} -stdlib=libc++"), settings):
+        for compiler, flags in product((GCC, "g++-12", CLANG, f"{CLANG} -stdlib=libc++", "clang++-22"), settings):
             with self.subTest(compiler=compiler, flags=flags):
                 self.build(compiler, *flags)
                 self.assert_verdicts()
 
     def test_c(self):
-        for compiler, level in product(("gcc", "clang-19"), ("-O0", "-O1", "-O2", "-O3", "-flto")):
+        for compiler, level in product(("gcc", "gcc-12", "clang-19", "clang-22"),
+                                       ("-O0", "-O1", "-O2", "-O3", "-flto")):
             with self.subTest(compiler=compiler, level=level):
                 self.assert_c_shows_its_atomics(compiler, level)
 

@@ -5,7 +5,7 @@
 
 int main(int count, char** arguments) {
   const struct sockaddr_in peer = {
-      AF_INET, htons(strtol(arguments[count - 1], NULL, 10)), {htonl(INADDR_LOOPBACK)}, {0}};
+      AF_INET, htons(strtol(arguments[count - 1], nullptr, 10)), {htonl(INADDR_LOOPBACK)}, {0}};
   const struct sockaddr* address = (const struct sockaddr*)&peer;
   puts(connect(socket(AF_INET, SOCK_STREAM, 0), address, sizeof peer) == 0 ? "connected" : "not connected");
   puts(sendto(socket(AF_INET, SOCK_DGRAM, 0), "x", 1, 0, address, sizeof peer) == 1 ? "sent" : "not sent");

@@ -66,7 +66,7 @@ void find_bug(benchmark::State& state, std::string_view strategy, const Family& 
   state.SetLabel(has_median ? found : "over the limit: " + found);
 }
 
-const bool kRegistered = [] {
+const bool kHasFindingRows = [] {
   for (const Family& family : families()) {
     for (const int size : family.sizes) {
       for (const char* strategy : {"auto", "random", "pct", "pos", "surw", "guided", "dfs", "states"}) {

@@ -66,7 +66,7 @@ void add_compilation(const char* level) {
       ->Unit(benchmark::kMillisecond);
 }
 
-const bool kRegistered =
+const bool kHasLatencyRows =
     (add_start_up(), add_reports(), add_compilation("-O0"), add_compilation("-O2"), true);
 
 }  // namespace

@@ -127,7 +127,7 @@ constexpr workloads::Workload kFamilies[] = {
     {"descriptors", descriptors},
 };
 
-const bool kRegistered = [] {
+const bool kHasPrimitivesRows = [] {
   for (const workloads::Workload& family : kFamilies) {
     add_step_cost("step/" + std::string(family.name), family.run);
   }

@@ -119,6 +119,6 @@ void add_detectors() {
                 [](plait::Options& options) { options.reset = "fork"; });
 }
 
-const bool kRegistered = (add_threads(), add_steps(), add_heaps(), add_strategies(), add_detectors(), true);
+const bool kHasScaleRows = (add_threads(), add_steps(), add_heaps(), add_strategies(), add_detectors(), true);
 
 }  // namespace

@@ -37,7 +37,7 @@ void add_speed(const std::string& door, const Workload& workload,
   })->Unit(benchmark::kMicrosecond);
 }
 
-const bool kRegistered = [] {
+const bool kHasSpeedRows = [] {
   for (const Workload& workload : workloads::kAll) {
     add_speed("run", workload, through_command);
     add_speed("explore", workload, through_explore);

@@ -19,3 +19,18 @@ macro(plait_ignore_outer_flags)
   add_compile_options(-fno-sanitize=all -fno-lto -U_GLIBCXX_DEBUG)
   set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 endmacro()
+
+# Compiles each directory of the target's sources as one unit, since most of the time goes to library headers. So
+# file-local names must differ within a directory. Shims stay apart: inlining must not change who their callers are.
+function(plait_compile_by_directory target)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources EXCLUDE REGEX "/shims/[^/]*$")
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source NORMALIZE OUTPUT_VARIABLE path)
+    cmake_path(RELATIVE_PATH path BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    cmake_path(GET path PARENT_PATH directory)
+    string(MAKE_C_IDENTIFIER ${directory} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endfunction()

@@ -4,9 +4,11 @@ find_package(nlohmann_json 3.10 REQUIRED)
 find_library(PLAIT_LIBCAPSTONE capstone REQUIRED)
 
 plait_ignore_outer_flags()
+add_compile_options(-O2)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp campaign/*.cpp traffic/*.cpp traffic/*/*.cpp)
 add_executable(plait_command ${sources})
+plait_compile_by_directory(plait_command)
 add_executable(plait::command ALIAS plait_command)
 set_target_properties(plait_command PROPERTIES OUTPUT_NAME plait EXPORT_NAME command
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -37,7 +37,7 @@ bool is_clang(const Words& compiler) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> version(
       popen((shell_line(compiler) + " --version 2>&1").c_str(), "r"), pclose);
   if (version == nullptr) throw_system_error("Cannot run " + compiler.front());
-  return read_all(fileno(version.get())).find("clang") != std::string::npos;
+  return read_all(fileno(version.get())).contains("clang");
 }
 
 bool has_any(const Words& arguments, std::initializer_list<std::string_view> wanted) {

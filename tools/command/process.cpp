@@ -51,7 +51,7 @@ std::unique_ptr<Elf, int (*)(Elf*)> read_elf(const Descriptor& file) {
 }  // namespace
 
 std::string search_path(const std::string& name) {
-  if (name.find('/') != std::string::npos) return name;
+  if (name.contains('/')) return name;
   const char* variable = std::getenv("PATH");
   std::istringstream folders(variable != nullptr ? variable : "");
   for (std::string folder; std::getline(folders, folder, ':');) {
@@ -98,8 +98,8 @@ std::string find_testable_program(const std::string& name) {
 std::string preloads_before(const std::string& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   const std::vector<std::string> needed = needed_libraries(read_elf(file).get());
-  const bool comes_first = !needed.empty() && is_sanitizer_library(needed.front()) &&
-                           needed.front().find("ubsan") == std::string::npos;
+  const bool comes_first =
+      !needed.empty() && is_sanitizer_library(needed.front()) && !needed.front().contains("ubsan");
   return comes_first ? needed.front() + ":" : "";
 }
 

@@ -225,9 +225,10 @@ inline std::string throw_recorded(const Library& library, Text tape) {
       find_throwable([&](const std::type_info& type) { return library.is_named(type.name(), thrown.type); });
   std::string why = "threw " + std::string(thrown.type);
   if (known == nullptr) {
+    // NOLINTNEXTLINE(modernize-use-starts-ends-with): this header is C++17
+    const bool is_standard = thrown.type.substr(0, 5) == "std::";
     return why + ", which this build cannot throw again: " +
-           (thrown.type.substr(0, 5) == "std::" ? "include <plait/traffic_std.hpp>, or " : "") +
-           "declare it with PLAIT_EXCEPTION";
+           (is_standard ? "include <plait/traffic_std.hpp>, or " : "") + "declare it with PLAIT_EXCEPTION";
   }
   if (known->signature == thrown.signature) {
     known->rethrow(thrown);

@@ -8,7 +8,7 @@
 namespace plait {
 namespace {
 
-Json event_entry(const Story& story, const Event& event) {
+Json page_event(const Story& story, const Event& event) {
   Json entry{{"step", event.step},
              {"thread", event.thread},
              {"op", name_of(event.op)},
@@ -57,7 +57,7 @@ Json trace_entry(const Story& story) {
                                 {"stack", thread.stack}});
   }
   for (const Location& location : story.locations) entry["stacks"].push_back(stack_entry(location));
-  for (const Event& event : trace.events) entry["events"].push_back(event_entry(story, event));
+  for (const Event& event : trace.events) entry["events"].push_back(page_event(story, event));
   for (const Hold& hold : story.holds) {
     entry["holds"].push_back({{"object", hold.object},
                               {"thread", hold.thread},

@@ -8,7 +8,7 @@ namespace {
 
 // Only an object that is named after a line has an @.
 bool is_nameless(const Story& story, const Event& event) {
-  return event.object && story.objects[*event.object].find('@') != std::string::npos;
+  return event.object && story.objects[*event.object].contains('@');
 }
 
 }  // namespace
@@ -16,7 +16,7 @@ bool is_nameless(const Story& story, const Event& event) {
 std::string_view facility_at(const Location& location) {
   const std::string_view callee = location.callee;
   for (const std::string_view direct : {"atomic", "chrono::", "this_thread::"}) {
-    if (callee.find(direct) != callee.npos) return {};
+    if (callee.contains(direct)) return {};
   }
   const std::string_view owner = callee.substr(0, callee.rfind("::"));
   const std::string_view name = unqualified(owner == "std" ? callee : owner);

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "data/trace.hpp"
@@ -16,7 +17,7 @@ constexpr std::string_view name_of(ObjectKind kind) {
   constexpr std::string_view kNames[] = {"mutex",     "shared_mutex", "condition_variable",
                                          "semaphore", "barrier",      "once",
                                          "futex",     "atomic",       "memory"};
-  return kNames[static_cast<std::uint8_t>(kind)];
+  return kNames[std::to_underlying(kind)];
 }
 
 std::vector<std::string> name_objects(const Trace& trace, const std::vector<Location>& locations,

@@ -59,7 +59,7 @@ void add_exhibits(const Story& story, Summary& summary) {
     summary.exhibits.push_back(
         {fmt::format("{} by {}", evidence.label, story.thread_label(evidence.thread)), evidence.stack});
   }
-  if (!trace.failing_object || std::ranges::count(trace.evidence, "allocated", &Evidence::label) != 0) return;
+  if (!trace.failing_object || std::ranges::contains(trace.evidence, "allocated", &Evidence::label)) return;
   if (std::string origin = describe_origin(story, *trace.failing_object); !origin.empty())
     summary.cause.push_back(fmt::format("{} is {}.", story.objects[*trace.failing_object], origin));
 }

@@ -69,7 +69,7 @@ std::string fate_of(const Trace& trace, const std::vector<ThreadNumber>& threads
 std::string outcome_of(const Event& last, const std::vector<ThreadNumber>& waiters) {
   if (last.op != Op::notify_one && last.op != Op::notify_all && last.op != Op::futex_wake) return {};
   if (last.others.empty()) return ", before the wait began";
-  auto still_waits = [&](ThreadNumber woken) { return std::ranges::find(waiters, woken) != waiters.end(); };
+  auto still_waits = [&](ThreadNumber woken) { return std::ranges::contains(waiters, woken); };
   return std::ranges::all_of(last.others, still_waits) ? ", which only waited again" : "";
 }
 

@@ -26,8 +26,8 @@ std::string without_brackets(std::string_view name, std::string_view opening, st
     bool closes = false;
     if (length == 0) {
       length = 1;
-      if (std::ranges::count(opening, name.front()) != 0) ++depth;
-      closes = depth > 0 && std::ranges::count(closing, name.front()) != 0;
+      if (std::ranges::contains(opening, name.front())) ++depth;
+      closes = depth > 0 && std::ranges::contains(closing, name.front());
     }
     if (depth == 0) kept += name.substr(0, length);
     if (closes) --depth;
@@ -91,8 +91,8 @@ std::string_view unqualified(std::string_view name) {
 
 std::string_view own_name(std::string_view function) {
   std::string_view name = unqualified(function);
-  bool nameless = function.starts_with("lambda") || function == kTestBody || name == "operator()" ||
-                  name.find("+0x") != name.npos;
+  bool nameless =
+      function.starts_with("lambda") || function == kTestBody || name == "operator()" || name.contains("+0x");
   return nameless ? std::string_view() : name;
 }
 

@@ -15,7 +15,7 @@ bool starts_with_any(std::string_view text, Parts parts) {
 }
 
 bool contains_any(std::string_view text, Parts parts) {
-  return std::ranges::any_of(parts, [&](std::string_view part) { return text.find(part) != text.npos; });
+  return std::ranges::any_of(parts, [&](std::string_view part) { return text.contains(part); });
 }
 
 Origin library_named_by(std::string_view text, std::string_view end) {

@@ -100,7 +100,7 @@ std::vector<const Call*> Symbolizer::calls_in(const Stack& stack) {
 
 Location Symbolizer::locate(const Stack& stack) {
   std::vector<const Call*> calls = calls_in(stack);
-  bool has_user = std::ranges::find(calls, Owner::user, &Call::owner) != calls.end();
+  bool has_user = std::ranges::contains(calls, Owner::user, &Call::owner);
   Owner shown = has_user ? Owner::user : Owner::library;
   Location location;
   const Call* inner = nullptr;

@@ -10,7 +10,7 @@ namespace {
 // One long cell must not push every other row off the screen.
 constexpr std::size_t kWidestColumn = 64;
 
-bool continues(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
+bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
 
 // The length of the UTF-8 character at the start of `text`, or 0 if it is malformed or a control.
 std::size_t printable_length(std::string_view text) {
@@ -18,7 +18,7 @@ std::size_t printable_length(std::string_view text) {
   if (byte(0) < 0x80) return byte(0) >= ' ' && byte(0) != 0x7f ? 1 : 0;
   if (byte(0) < 0xc2 || byte(0) > 0xf4) return 0;
   std::size_t length = byte(0) < 0xe0 ? 2 : byte(0) < 0xf0 ? 3 : 4;
-  if (text.size() < length || !std::ranges::all_of(text.substr(1, length - 1), continues)) return 0;
+  if (text.size() < length || !std::ranges::all_of(text.substr(1, length - 1), is_continuation)) return 0;
   // C1 controls, overlong forms, surrogates, and what lies past the last code point.
   bool too_low =
       ((byte(0) == 0xc2 || byte(0) == 0xe0) && byte(1) < 0xa0) || (byte(0) == 0xf0 && byte(1) < 0x90);
@@ -46,7 +46,7 @@ std::size_t width_of(const Cell& cell) {
   std::size_t width = 0;
   for (const Span& span : cell) {
     std::string text = printable(span.text);
-    width += text.size() - std::ranges::count_if(text, continues);
+    width += text.size() - std::ranges::count_if(text, is_continuation);
   }
   return width;
 }

@@ -141,7 +141,7 @@ class Narrator {
       Event event = *events[index];
       while ((event.op == Op::spawn || event.op == Op::join) && index + 1 < events.size() &&
              events[index + 1]->op == event.op) {
-        std::ranges::copy(events[++index]->others, back_inserter(event.others));
+        event.others.append_range(events[++index]->others);
       }
       if (is_bookkeeping(story_, event) && is_told_otherwise(events, index)) continue;
       // The rounds of a polling loop differ only in their times, and must fold.
@@ -156,7 +156,7 @@ class Narrator {
       const SourceFrame& frame = location.innermost();
       // That a guard unlocks at the end of its scope goes without saying, but an early unlock is often the
       // bug.
-      bool implied = closes && location.callee.find('~') != std::string::npos;
+      bool implied = closes && location.callee.contains('~');
       if (!implied && !frame.function.empty() && short_place(frame) != short_place(*place)) {
         text += (frame.file.empty() ? " in " : " at ") + seen_from(start, frame);
         place = &frame;

@@ -13,7 +13,7 @@
 namespace plait {
 namespace {
 
-constexpr std::size_t kMostGroups = 12;
+constexpr std::size_t kMostThreadGroups = 12;
 constexpr std::size_t kFrames = 3;
 
 struct Group {
@@ -71,7 +71,7 @@ std::vector<Row> thread_table(const Story& story) {
   std::size_t left_out = 0;
   for (std::size_t index = 0; index < groups.size(); ++index) {
     const auto& [lines, threads] = groups[index];
-    if (index >= kMostGroups) {
+    if (index >= kMostThreadGroups) {
       left_out += threads.size();
       continue;
     }

@@ -16,7 +16,7 @@ class CallSequence {
     constexpr std::size_t kLongest = 100;
     std::string step = without_ids(uri) + (threw ? " (throws)" : "");
     std::vector<std::string>& steps = aside ? aside_ : own_;
-    if (steps.size() < kLongest && std::ranges::count(steps, step) == 0) steps.push_back(std::move(step));
+    if (steps.size() < kLongest && !std::ranges::contains(steps, step)) steps.push_back(std::move(step));
   }
 
   void end(bool threw) { threw_ = threw; }

@@ -39,7 +39,7 @@ std::uint64_t Question::key() const {
 }
 
 bool Question::has_wildcards() const {
-  return (uri + recording::to_text(arguments)).find(recording::kRedacted) != std::string::npos;
+  return (uri + recording::to_text(arguments)).contains(recording::kRedacted);
 }
 
 bool Question::has_uri_of(const Question& asked) const {

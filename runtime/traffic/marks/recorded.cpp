@@ -41,9 +41,7 @@ std::optional<Recorded> Recorded::from(recording::Record& record) {
 }
 
 bool names_member(std::string_view signature, std::string_view key) {
-  const auto follows = [&](char before) {
-    return signature.find(fmt::format("{}{}:", before, key)) != std::string_view::npos;
-  };
+  const auto follows = [&](char before) { return signature.contains(fmt::format("{}{}:", before, key)); };
   return follows('{') || follows(',');
 }
 

@@ -137,7 +137,7 @@ void put_text(std::string& tape, const std::string& text) {
   }
 }
 
-const Json& member_of(const Json& order, const std::string& name) {
+const Json& member_of(const Json& order, std::string_view name) {
   static const Json kNone;
   const auto member = order.find(name);
   return member != order.end() ? *member : kNone;

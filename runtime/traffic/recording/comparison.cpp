@@ -41,7 +41,7 @@ void pair_members(const Json& recorded, const Json& actual, Visit visit) {
   }
   for (const auto& [key, member] : recorded.get_ref<const Json::object_t&>()) {
     auto other = actual.find(key);
-    if (other == actual.end() && key.find(kRedacted) != std::string::npos) {
+    if (other == actual.end() && key.contains(kRedacted)) {
       // Keys that redaction has made equal end in # and a number.
       const std::size_t last = key.find_last_not_of("0123456789");
       const std::string_view pattern = std::string_view(key).substr(0, key[last] == '#' ? last : key.size());

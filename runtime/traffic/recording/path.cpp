@@ -52,7 +52,7 @@ PathPattern::PathPattern(std::string_view text) {
       steps_.push_back({Step::Kind::named, Json::parse(word).get<std::string>()});
     } else if (word == "*" || word == "**") {
       steps_.push_back({word == "*" ? Step::Kind::any : Step::Kind::any_depth, {}});
-    } else if (word.find('*') == std::string_view::npos) {
+    } else if (!word.contains('*')) {
       steps_.push_back({Step::Kind::named, std::string(word)});
     } else {
       throw malformed();

@@ -60,7 +60,7 @@ Reader::Reader(std::string path) : path_(std::move(path)), file_(open(path_.c_st
   if (Descriptor moved = file_.out_of_the_way()) file_ = std::move(moved);
   const std::optional<Line> line = next_line();
   if (!line) throw Error(path_ + " is empty, so it is not a recording.");
-  if (line->text.find(kHeaderType) == std::string::npos) {
+  if (!line->text.contains(kHeaderType)) {
     reject_line(path_, line->position.line,
                 fmt::format(R"(not a recording, which is UTF-8 and begins with {}{}",...}})", kRecordOpening,
                             kHeaderType));

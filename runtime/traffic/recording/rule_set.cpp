@@ -37,8 +37,7 @@ PathPattern parse_path(std::string_view text) {
     throw Error(
         fmt::format("the path '{0}' must begin with arguments, result, exception or **, as in **.{0}", text));
   // A rule that can never match would leave a secret in.
-  if (text.starts_with("arguments.") &&
-      std::string_view("*0123456789").find(text[10]) == std::string_view::npos)
+  if (text.starts_with("arguments.") && !std::string_view("*0123456789").contains(text[10]))
     throw Error("arguments have no names: write arguments[0] for the first, or arguments[*] for any");
   return pattern;
 }
@@ -65,7 +64,7 @@ void redact_whole(Json& value, std::vector<std::string>& secrets) {
 }
 
 void redact_part(std::string& text, std::string_view secret) {
-  if (kRedacted.find(secret) != std::string_view::npos) return;
+  if (kRedacted.contains(secret)) return;
   std::vector<Span> spans;
   for (std::size_t at = 0; (at = text.find(secret, at)) != std::string::npos; at += secret.size())
     spans.push_back({at, at + secret.size()});
@@ -97,8 +96,7 @@ RuleSet RuleSet::read(const std::string& path) {
 }
 
 RuleSet RuleSet::parse(std::string_view text, std::string_view path) {
-  if (text.find('\0') != std::string_view::npos)
-    throw Error(fmt::format("{}:1: rules must be saved as UTF-8", path));
+  if (text.contains('\0')) throw Error(fmt::format("{}:1: rules must be saved as UTF-8", path));
   RuleSet rules;
   for (int number = 1; !text.empty(); ++number) {
     const std::size_t size = std::min(text.find_first_of("\r\n"), text.size());
@@ -140,10 +138,10 @@ void RuleSet::add(std::string_view line) {
 
 void RuleSet::merge(const RuleSet& more) {
   for (Group RuleSet::* group : {&RuleSet::ignored_, &RuleSet::secret_, &RuleSet::independent_}) {
-    std::ranges::copy((more.*group).paths, std::back_inserter((this->*group).paths));
-    std::ranges::copy((more.*group).bytes, std::back_inserter((this->*group).bytes));
+    (this->*group).paths.append_range((more.*group).paths);
+    (this->*group).bytes.append_range((more.*group).bytes);
   }
-  std::ranges::copy(more.ignored_streams_, std::back_inserter(ignored_streams_));
+  ignored_streams_.append_range(more.ignored_streams_);
 }
 
 void RuleSet::add_address(std::string_view name, std::string_view address) {

@@ -11,7 +11,7 @@ inline void learn_addresses(recording::RuleSet& rules, std::string_view query, s
   for (const std::string& line : values_of(answer, "address")) {
     const std::string address = line.substr(0, line.find(' '));
     rules.add_address(query.substr(0, query.find(' ')),
-                      address.find(':') == std::string::npos ? address : "[" + address + "]");
+                      address.contains(':') ? "[" + address + "]" : address);
   }
 }
 

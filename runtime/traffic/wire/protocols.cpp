@@ -36,7 +36,7 @@ bool is_among(std::string_view word, std::string_view verbs) {
   std::string padded = " ";
   for (const char letter : word)
     padded += letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
-  return verbs.find(padded + ' ') != std::string_view::npos;
+  return verbs.contains(padded + ' ');
 }
 
 std::optional<long> number_in(std::string_view text) {
@@ -54,7 +54,7 @@ std::size_t read_resp(std::string_view bytes, Words* words) {
     const char kind = bytes[at];
     const std::optional<long> count = number_in(bytes.substr(at + 1, end - at - 1));
     at = end + kEnd.size();
-    if (std::string_view("+-:_,#(").find(kind) != std::string_view::npos) continue;
+    if (std::string_view("+-:_,#(").contains(kind)) continue;
     if (!count || *count > std::ssize(bytes)) return 0;
     if (*count < 0) continue;
     if (kind == '*' || kind == '~' || kind == '%') {
@@ -67,9 +67,7 @@ std::size_t read_resp(std::string_view bytes, Words* words) {
         bytes.substr(at).starts_with(recording::kRedacted)) {
       // Redaction changes the length.
       size = bytes.substr(at).find(kEnd);
-      if (size == std::string_view::npos ||
-          bytes.substr(at, size).find(recording::kRedacted) == std::string_view::npos)
-        return 0;
+      if (size == std::string_view::npos || !bytes.substr(at, size).contains(recording::kRedacted)) return 0;
     }
     if (words != nullptr) words->push_back(bytes.substr(at, size));
     at += size + kEnd.size();

@@ -10,9 +10,7 @@ namespace plait::wire {
 
 FILE* stream_through_shims(int number, const char* mode);
 
-inline bool only_reads(std::string_view mode) {
-  return mode.starts_with('r') && mode.find('+') == std::string_view::npos;
-}
+inline bool only_reads(std::string_view mode) { return mode.starts_with('r') && !mode.contains('+'); }
 
 // Such a stream if fopen's arguments name a source of entropy, or else null.
 FILE* open_entropy(const char* path, const char* mode);

@@ -225,8 +225,7 @@ void Transcript::index_requests() {
   for (Index peer = 0; peer < peers.size(); ++peer) {
     for (const auto& [request, number] : known[peer]) {
       peers[peer].twins.push_back(number);
-      if (request.find(recording::kRedacted) != std::string_view::npos)
-        peers[peer].redacted.push_back(number);
+      if (request.contains(recording::kRedacted)) peers[peer].redacted.push_back(number);
     }
   }
 }

@@ -1,5 +1,5 @@
 # A user's project. package_test.py copies it out of the checkout and picks the way that it gets Plait.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(consumer LANGUAGES CXX)
 
 # Flags for the whole project, which Plait's own code must not take up.

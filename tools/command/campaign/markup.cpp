@@ -31,7 +31,7 @@ std::string escaped(std::string_view text) {
     const std::size_t length = character_length(text);
     if (length == 0) {
       result += "\xEF\xBF\xBD";
-    } else if (std::string_view("<>&\"'").find(text.front()) != std::string_view::npos) {
+    } else if (std::string_view("<>&\"'").contains(text.front())) {
       result += fmt::format("&#{};", static_cast<int>(text.front()));
     } else {
       result += text.substr(0, length);

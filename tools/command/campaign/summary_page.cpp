@@ -38,8 +38,7 @@ std::string link_to(const fs::path& page, const fs::path& folder) {
   if (!fs::exists(page, ignored)) return "";
   std::string address;
   for (const unsigned char letter : fs::proximate(page, folder, ignored).string()) {
-    const bool is_plain =
-        std::isalnum(letter) != 0 || std::string_view("/._-").find(letter) != std::string::npos;
+    const bool is_plain = std::isalnum(letter) != 0 || std::string_view("/._-").contains(letter);
     address += is_plain ? std::string(1, letter) : fmt::format("%{:02X}", letter);
   }
   return fmt::format(R"(<a href="{}">timeline</a>)", address);

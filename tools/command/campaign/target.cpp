@@ -24,7 +24,7 @@ std::vector<std::string> listed_tests(std::string_view listing) {
   std::string suite;
   for (const std::string& line : split_lines(listing)) {
     const std::string name(trim(std::string_view(line).substr(0, line.find("  #"))));
-    if (name.empty() || name.find(' ') != std::string::npos) continue;
+    if (name.empty() || name.contains(' ')) continue;
     if (!line.starts_with(' ') && name.ends_with('.')) suite = name;
     if (line.starts_with("  ") && !suite.empty()) tests.push_back(suite + name);
   }
@@ -62,10 +62,10 @@ Target::Target(std::string command, OptionValues values, std::vector<std::string
       path_(find_testable_program(program_.front())) {
   const std::string image = read_file(path_);
   build_ = hash_bytes(image.data(), image.size());
-  if (image.find(launch::kExploreSymbol) == std::string::npos) {
+  if (!image.contains(launch::kExploreSymbol)) {
     keep_input();
     input_ = read_all(STDIN_FILENO);
-  } else if (image.find("_ZN7testing") != std::string::npos || image.find("gtest_") != std::string::npos) {
+  } else if (image.contains("_ZN7testing") || image.contains("gtest_")) {
     form_ = Form::google_test;
     list_google_tests(image);
   } else {

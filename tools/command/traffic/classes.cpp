@@ -96,9 +96,9 @@ Classification classify_replay(const Entries& entries, const Fates& fates) {
   return found;
 }
 
-class Report {
+class ClassReport {
  public:
-  Report(const Entries& entries, const Fates* fates)
+  ClassReport(const Entries& entries, const Fates* fates)
       : entries_(entries),
         fates_(fates),
         paths_(fates != nullptr ? classify_replay(entries, *fates) : classify_recording(entries)) {
@@ -239,7 +239,7 @@ int classes(const TrafficFiles& files, const ClassesOutputs& outputs,
   require_marks(entries);
   std::optional<MarkedReplay> replay;
   if (!program.empty()) replay.emplace(entries, files, program, Output::drop).require_entries();
-  const Report report(entries, replay ? &replay->fates() : nullptr);
+  const ClassReport report(entries, replay ? &replay->fates() : nullptr);
   fmt::print("{}", report.text());
   if (!outputs.json.empty()) write_document(outputs.json, report.document());
   if (!outputs.representatives.empty())

@@ -56,9 +56,10 @@ std::vector<std::string> troubles_besides(const MarkedReplay& before, const Mark
   return troubles;
 }
 
-class Report {
+class DiffReport {
  public:
-  Report(const Entries& entries, const Fates& before, const Fates& after, std::vector<std::string> troubles)
+  DiffReport(const Entries& entries, const Fates& before, const Fates& after,
+             std::vector<std::string> troubles)
       : entries_(entries),
         before_(before),
         after_(after),
@@ -250,7 +251,7 @@ int diff(const TrafficFiles& files, const Builds& builds, const std::string& jso
   before.require_entries();
   const MarkedReplay after(entries, files, command_of(builds.after), Output::drop);
   after.require_entries();
-  const Report report(entries, before.fates(), after.fates(), troubles_besides(before, after));
+  const DiffReport report(entries, before.fates(), after.fates(), troubles_besides(before, after));
   fmt::print("{}", report.text());
   if (!json.empty()) write_document(json, report.document());
   return exit_status(report.has_failures() ? Verdict::failed : Verdict::passed);

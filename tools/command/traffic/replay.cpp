@@ -35,8 +35,8 @@ std::string how_it_ends(bool by_signal, std::int64_t number) {
 }
 
 // All of a recording that replay needs.
-struct Recorded {
-  Recorded(const std::string& path, recording::RuleSet& rules) {
+struct RecordedRun {
+  RecordedRun(const std::string& path, recording::RuleSet& rules) {
     recording::Reader reader(path);
     while (std::optional<recording::Record> record = reader.next()) {
       transcript.add(*record);
@@ -69,7 +69,8 @@ Descriptor file_of(const wire::Streams& streams) {
 
 class Replay : public Supervision {
  public:
-  Replay(const TrafficFiles& files, const recording::RuleSet& rules, const Recorded& recorded, Output output)
+  Replay(const TrafficFiles& files, const recording::RuleSet& rules, const RecordedRun& recorded,
+         Output output)
       : Supervision(files, true, output),
         rules_(rules),
         recorded_(recorded),
@@ -167,7 +168,7 @@ class Replay : public Supervision {
 
   void refuse(const std::string& peer) {
     if (!refused_.insert(peer).second) return;
-    if (std::ranges::count(transcript_.unrecorded, peer) != 0) {
+    if (std::ranges::contains(transcript_.unrecorded, peer)) {
       result_.notes.push_back(fmt::format(
           "What the program sends to {} was refused, and not compared, since only streams are recorded.",
           peer));
@@ -198,7 +199,7 @@ class Replay : public Supervision {
   }
 
   const recording::RuleSet& rules_;
-  const Recorded& recorded_;
+  const RecordedRun& recorded_;
   const wire::Transcript& transcript_;
   wire::Player player_;
   wire::Nanoseconds wall_lead_ = 0;
@@ -218,7 +219,7 @@ class Replay : public Supervision {
 
 Replayed replay_program(const TrafficFiles& files, const std::vector<std::string>& program, Output output) {
   recording::RuleSet rules = recording::RuleSet::read(files.rules);
-  const Recorded recorded(files.recording, rules);
+  const RecordedRun recorded(files.recording, rules);
   return Replay(files, rules, recorded, output).run(program);
 }
 

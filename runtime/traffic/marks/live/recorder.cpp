@@ -13,7 +13,7 @@ namespace plait::marks {
 namespace {
 
 // What a mark keeps: the thread's earlier standing, and one of the following.
-enum Slot : std::uint8_t { kEarlier, kTranscript, kCall };
+enum RecorderSlot : std::uint8_t { kEarlier, kTranscript, kCall };
 
 struct CallInProgress {
   Transcript* transcript;

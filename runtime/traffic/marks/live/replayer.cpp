@@ -8,7 +8,7 @@ namespace plait::marks {
 namespace {
 
 // What an entry's mark keeps. A call's keeps what ReplayedRequest says.
-enum Slot : std::uint8_t { kEarlier, kRequest, kPlaying };
+enum ReplayerSlot : std::uint8_t { kOuter, kRequest, kPlaying };
 
 // Each entry that is tried is read from the file, so only the first few misses get a wide search for their
 // nearest.
@@ -119,7 +119,7 @@ ReplayedRequest* Replayer::match_entry(const api::Mark& mark, Text arguments) {
 }
 
 bool Replayer::open(api::Mark& mark) {
-  mark.kept[kEarlier] = standing.word();
+  mark.kept[kOuter] = standing.word();
   return mark.role != api::Role::entry || !standing.has(Standing::kInside);
 }
 
@@ -149,7 +149,7 @@ void Replayer::end(api::Mark& mark, bool threw, Text tape) {
 void Replayer::reject(api::Mark& mark, Text why) { request_of_thread().reject(mark, why); }
 
 void Replayer::close(api::Mark& mark) {
-  standing = Standing(mark.kept[kEarlier]);
+  standing = Standing(mark.kept[kOuter]);
   if (mark.role != api::Role::entry) {
     delete static_cast<std::string*>(mark.kept[ReplayedRequest::kMessage]);
   } else if (auto* request = static_cast<ReplayedRequest*>(mark.kept[kRequest])) {

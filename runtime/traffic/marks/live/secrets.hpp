@@ -14,8 +14,7 @@ class Secrets {
   [[nodiscard]] bool empty() const { return known_.empty(); }
 
   void add(std::string secret) {
-    if (secret.size() >= kShortest && known_.size() < kMost &&
-        recording::kRedacted.find(secret) == std::string_view::npos)
+    if (secret.size() >= kShortest && known_.size() < kMost && !recording::kRedacted.contains(secret))
       known_.insert(std::move(secret));
   }
 

@@ -49,7 +49,7 @@ int with_plait(const char* path, char* const* given, Start start) {
     }
   }
   for (const std::string& entry : own_variables()) *next++ = entry.c_str();
-  const std::string_view added = preloaded.find(library()) == std::string_view::npos ? library() : "";
+  const std::string_view added = preloaded.contains(library()) ? "" : library();
   auto* const preload = static_cast<char*>(alloca(kPreload.size() + preloaded.size() + added.size() + 2));
   *fmt::format_to(preload, "{}{}{}{}", kPreload, preloaded, preloaded.empty() || added.empty() ? "" : ":",
                   added) = '\0';

@@ -45,7 +45,7 @@ std::map<std::string_view, PathChanges::Function> PathChanges::sort_branches() c
                       [&](const Branch& branch) -> const Place& { return places[branch.place]; });
     for (const Branch& branch : branches) {
       Branches& own = functions[places[branch.place].function].own[side];
-      if (std::ranges::count(own, branch.runners, &Branch::runners) == 0) own.push_back(branch);
+      if (!std::ranges::contains(own, branch.runners, &Branch::runners)) own.push_back(branch);
     }
   }
   for (auto& named : functions) {

@@ -60,7 +60,7 @@ void Paths::add_maps(Process& process, const std::string& maps) {
   process.symbolizer = symbolizers_.emplace_back(std::make_unique<Symbolizer>(maps)).get();
   std::istringstream lines(maps);
   for (std::string line; std::getline(lines, line);) {
-    if (line.find(" r-xp ") == std::string::npos) continue;
+    if (!line.contains(" r-xp ")) continue;
     Module* module = process.symbolizer->modules().at(std::stoull(line, nullptr, 16));
     if (module == nullptr || module->origin().owner != Owner::user ||
         base_name(module->path()).starts_with("libplait"))

@@ -36,7 +36,7 @@ bool covers(const std::string& bound, const std::string& target) {
     return false;
   const std::string host = without_mapping(other->host());
   if (!is_any(own->host())) return without_mapping(own->host()) == (host == "0.0.0.0" ? "127.0.0.1" : host);
-  return (own->family() == AF_INET6 || host.find(':') == std::string::npos) && is_this_machine(host);
+  return (own->family() == AF_INET6 || !host.contains(':')) && is_this_machine(host);
 }
 
 bool is_in_table(const char* table, int column, const std::string& inode) {
