@@ -21,10 +21,9 @@ macro(plait_ignore_outer_flags)
 endmacro()
 
 # Compiles each directory of the target's sources as one unit, since most of the time goes to library headers. So
-# file-local names must differ within a directory. Shims stay apart: inlining must not change who their callers are.
+# file-local names must differ within a directory.
 function(plait_compile_by_directory target)
   get_target_property(sources ${target} SOURCES)
-  list(FILTER sources EXCLUDE REGEX "/shims/[^/]*$")
   foreach(source IN LISTS sources)
     cmake_path(ABSOLUTE_PATH source NORMALIZE OUTPUT_VARIABLE path)
     cmake_path(RELATIVE_PATH path BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
