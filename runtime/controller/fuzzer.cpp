@@ -57,12 +57,9 @@ void Fuzzer::end(const Scene& scene, const Outcome& outcome) {
 
 void Fuzzer::keep(const Outcome& outcome, std::uint64_t path) {
   if (stage_.journal.size() > kMostKeptDecisions) return;
-  pool_.push_back(stage_.journal.decisions());
-  const std::string token = encode({{stage_.rules, pool_.back()},
-                                    outcome.kind,
-                                    outcome.steps,
-                                    landmark_of(outcome.checksum),
-                                    fuzzing_.search});
+  pool_.push_back(stage_.journal.schedule(stage_.rules));
+  const std::string token =
+      encode({pool_.back(), outcome.kind, outcome.steps, landmark_of(outcome.checksum), fuzzing_.search});
   harvest_.schedules.push_back({fuzzing_.known.test, token, fuzzing_.known.build, path, outcome.steps});
 }
 

@@ -24,10 +24,10 @@ struct Harvest {
 // What a search of a campaign starts from, and where it leaves what Findings has no room for.
 struct Fuzzing {
   Tally known;
-  std::vector<std::vector<Decision>> pool;  // to mutate
-  std::vector<Range> code;                  // of every module
-  std::uint64_t search = 0;                 // as in Token
-  bool exhausts = false;                    // whether the strategy should try for a proof
+  std::vector<Schedule> pool;  // to mutate
+  std::vector<Range> code;     // of every module
+  std::uint64_t search = 0;    // as in Token
+  bool exhausts = false;       // whether the strategy should try for a proof
 
   Harvest harvest;
   std::optional<Outcome> failure;  // before shrinking
@@ -59,7 +59,7 @@ class Fuzzer final : public Strategy {
   Harvest& harvest_;
   Coverage coverage_;
   Random random_;
-  std::vector<std::vector<Decision>> pool_;
+  std::vector<Schedule> pool_;
   std::optional<Nearby> mutation_;
   std::size_t kept_ = 0;
 };

@@ -83,7 +83,7 @@ class Search {
   }
 
   bool run_nearby() {
-    const auto nearby = std::make_unique<Nearby>(plan_.options.seed, plan_.nearby->schedule.decisions);
+    const auto nearby = std::make_unique<Nearby>(plan_.options.seed, plan_.nearby->schedule);
     for (std::uint64_t i = 0; i < kNearbyExecutions && work_ < kDefaultWork / 4 && has_budget(); ++i) {
       nearby->begin();
       if (!execute(*nearby)) return false;

@@ -65,10 +65,10 @@ class Slice {
 
  private:
   void learn(const Tally& tally) { fuzzing_.known = tally; }
-  void learn(const ScheduleEntry& entry) { fuzzing_.pool.push_back(decode(entry.token).schedule.decisions); }
+  void learn(const ScheduleEntry& entry) { fuzzing_.pool.push_back(decode(entry.token).schedule); }
   void learn(const FailureEntry& entry) {
     failures_.push_back(entry);
-    fuzzing_.pool.push_back(decode(entry.token).schedule.decisions);
+    fuzzing_.pool.push_back(decode(entry.token).schedule);
   }
 
   [[nodiscard]] Tally blank() const { return {.test = fuzzing_.known.test, .build = fuzzing_.known.build}; }

@@ -18,6 +18,8 @@ enum class Choice : std::uint8_t {
   fault,     // 0 if a call to the outside succeeds
 };
 
+inline bool is_about_stale_reads(Choice choice) { return choice == Choice::read || choice == Choice::order; }
+
 struct Decision {
   std::uint32_t value = 0;
   Choice choice = Choice::thread;

@@ -29,9 +29,8 @@ class Journal {
     Schedule schedule{rules, decisions()};
     if (!forgoes_stale_reads_) return schedule;
     schedule.rules.stale_reads = 0;
-    std::erase_if(schedule.decisions, [](const Decision& decision) {
-      return decision.choice == Choice::read || decision.choice == Choice::order;
-    });
+    std::erase_if(schedule.decisions,
+                  [](const Decision& decision) { return is_about_stale_reads(decision.choice); });
     return schedule;
   }
 

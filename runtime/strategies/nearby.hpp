@@ -4,13 +4,15 @@
 
 #include <span>
 
+#include "data/schedule.hpp"
 #include "strategies/sampler.hpp"
 
 namespace plait {
 
 class Nearby final : public Sampler {
  public:
-  Nearby(std::uint64_t seed, std::span<const Decision> decisions) : Sampler(seed), decisions_(decisions) {}
+  Nearby(std::uint64_t seed, const Schedule& schedule)
+      : Sampler(seed), decisions_(schedule.decisions), has_stale_choices_(schedule.rules.stale_reads != 0) {}
 
   [[nodiscard]] std::string_view name() const override { return "nearby"; }
 
@@ -29,6 +31,8 @@ class Nearby final : public Sampler {
   }
 
   std::uint32_t choose(const Scene& scene, Choice choice, std::uint32_t count) override {
+    if (!has_stale_choices_ && is_about_stale_reads(choice))
+      return random().one_in(edit_odds_) ? Sampler::choose(scene, choice, count) : 0;
     const std::uint32_t answer = next();
     return answer < count ? answer : Sampler::choose(scene, choice, count);
   }
@@ -45,6 +49,7 @@ class Nearby final : public Sampler {
   }
 
   std::span<const Decision> decisions_;
+  bool has_stale_choices_;  // among those
   std::size_t next_ = 0;
   std::uint64_t edit_odds_ = 1;
 };

@@ -294,5 +294,31 @@ TEST(StaleRead, ThatWasOnOfferLeavesAnyFailureReplayable) {
   }
 }
 
+TEST(StaleRead, ThatWasOnOfferKeepsAnOutdatedTokenUseful) {
+  const auto fail_in_one_order = [](bool is_changed) {
+    std::atomic<int> value = 0;
+    std::atomic<unsigned> turn = 0;
+    if (is_changed) turn = 0;
+    const auto take_turns = [&] {
+      unsigned taken = 0;
+      for (int i = 0; i < 7; ++i) {
+        value.store(value.load(relaxed) + 1, relaxed);
+        taken |= 1U << turn++;
+      }
+      if (taken == 0b01100101001110) std::abort();
+    };
+    in_parallel(take_turns, take_turns);
+  };
+  for (std::uint64_t seed = 1; seed <= 8; ++seed) {
+    const Result found =
+        explore({.strategy = "random", .seed = seed, .executions = 1'000'000, .shrink = false},
+                [&] { fail_in_one_order(false); });
+    ASSERT_EQ(found.kind, "assertion");
+    const Result again = explore({.executions = 50, .shrink = false, .regression = found.token},
+                                 [&] { fail_in_one_order(true); });
+    EXPECT_EQ(again.kind, "assertion") << "seed " << seed;
+  }
+}
+
 }  // namespace
 }  // namespace plait::test
