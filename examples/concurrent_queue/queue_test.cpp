@@ -3,7 +3,7 @@
 // The queue keeps each producer's items in order, but not those of different producers, even when one
 // enqueues strictly after another. So an end marker from the main thread can overtake the work that it was
 // meant to follow. ConcurrentQueue.EndMarkerComesLast fails, as it should.
-#include <concurrentqueue/blockingconcurrentqueue.h>
+#include <blockingconcurrentqueue.h>
 
 #include <plait/gtest.hpp>
 #include <thread>

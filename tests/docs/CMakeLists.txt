@@ -5,5 +5,6 @@ foreach(suite Pages Snippets)
   add_test(NAME Docs.${suite} COMMAND Python3::Interpreter -B -m unittest ${module}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set(harness ${PROJECT_SOURCE_DIR}/tests/end_to_end:${PROJECT_SOURCE_DIR}/tests/traffic_wire)
-  set_tests_properties(Docs.${suite} PROPERTIES ENVIRONMENT "BUILD_DIRECTORY=${PROJECT_BINARY_DIR};PYTHONPATH=${harness}")
+  set_tests_properties(Docs.${suite} PROPERTIES ENVIRONMENT
+    "BUILD_DIRECTORY=${PROJECT_BINARY_DIR};PYTHONPATH=${harness};CPLUS_INCLUDE_PATH=${CONCURRENT_QUEUE_DIRECTORY}")
 endforeach()

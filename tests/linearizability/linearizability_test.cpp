@@ -11,8 +11,8 @@
 #include "primitives/spin_lock.hpp"
 #include "subjects.hpp"
 
-#if __has_include(<concurrentqueue/concurrentqueue.h>)
-#include <concurrentqueue/concurrentqueue.h>
+#if __has_include(<concurrentqueue.h>)
+#include <concurrentqueue.h>
 #define HAS_CONCURRENT_QUEUE
 #endif
 
