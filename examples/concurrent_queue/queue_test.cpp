@@ -1,7 +1,7 @@
 // moodycamel's lock-free queue, as Debian ships it in libconcurrentqueue-dev.
 //
 // The queue keeps each producer's items in order, but not those of different producers, even when one
-// enqueues strictly after another. So an end marker from the main thread can overtake the work that it was
+// enqueues strictly after another. So an end marker from another thread can overtake the work that it was
 // meant to follow. ConcurrentQueue.EndMarkerComesLast fails, as it should.
 #include <blockingconcurrentqueue.h>
 
@@ -19,12 +19,10 @@ void produce_and_consume(Queue& queue, Enqueue enqueue) {
     for (int item = kEnd; queue.wait_dequeue(item), item != kEnd;) sum += item;
     EXPECT_EQ(sum, 3);
   });
-  std::thread producer([&] {
-    enqueue(1);
-    enqueue(2);
-  });
-  producer.join();
-  enqueue(kEnd);
+  enqueue(1);
+  enqueue(2);
+  std::thread closer([&] { enqueue(kEnd); });
+  closer.join();
   consumer.join();
 }
 

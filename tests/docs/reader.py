@@ -62,6 +62,8 @@ def steady(text, numbers):
     """Without tokens and effort, which vary with the machine, and without numbers unless they are asked for."""
     text = re.sub(r"plait1-\S+", TOKEN, text)
     text = re.sub(r"[\d,]+ executions?, [\d,]+ steps, [\d.,]+ \w+|(?<=\.) Shrunk from .*", "", text)
+    # Real threads write the calls of one entry in any order.
+    text = re.sub(r"(?<=The nearest is at line )\d+", "#", text)
     return re.sub(r" +", " ", text if numbers else re.sub(r"\d[\d,]*", "#", text))
 
 
