@@ -28,6 +28,15 @@ class Hooks(EndToEnd):
                     with self.subTest(compiler=compiler, pair=pair, strategy=strategy):
                         self.call(PLAIT, "run", "--strategy", strategy, "--executions", 300, "--", "./strings", *pair)
 
+    def test_the_race_in_a_coroutine_frame_of_gcc_is_explained(self):
+        for level in ("-O0", "-O2"):
+            with self.subTest(level):
+                self.call(PLAIT, "c++", "-std=c++23", "-g", level, HERE / "programs/coroutine.cpp", "-o", "coroutine")
+                printed = self.call(PLAIT, "run", "--", "./coroutine", status=1)
+                self.assertIn("Data race on coroutine_frame_refcount", printed)
+                self.assertIn("Have initial_suspend suspend", printed)
+                self.call(PLAIT, "run", "--", "./coroutine", "lazily")
+
     def test_without_hooks_the_result_says_so(self):
         self.call("cc", COUNTER, "-o", "counter")
         self.assertFalse(self.result(PLAIT, "run", "--executions=10", "--", "./counter")["hooks"])

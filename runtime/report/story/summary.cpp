@@ -8,6 +8,7 @@
 #include "report/story/phrases.hpp"
 #include "report/story/quantities.hpp"
 #include "report/story/waiting.hpp"
+#include "report/symbols/heap_types.hpp"
 
 namespace plait {
 namespace {
@@ -40,6 +41,12 @@ void explain_failure(FailureKind kind, const Story& story, Summary& summary) {
   if (trace.failing_thread) {
     summary.headline +=
         " in " + story.thread_label(*trace.failing_thread) + at_place(story, trace.failing_stack);
+  }
+  if (kind == FailureKind::data_race && trace.failing_object &&
+      story.objects[*trace.failing_object].starts_with(kCoroutineCount)) {
+    summary.cause.emplace_back(
+        "GCC keeps that count without atomics, so another thread must not finish a coroutine before its "
+        "first call has returned. Have initial_suspend suspend, and resume the coroutine after the call.");
   }
   if (kind != FailureKind::deadlock && kind != FailureKind::livelock) return;
   std::vector<ThreadNumber> cycle = find_cycle(trace);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "report/symbols/function_names.hpp"
 
 namespace plait {
@@ -20,7 +22,16 @@ std::optional<Entry> first_template_argument(Entry entry) {
   return std::nullopt;
 }
 
+bool is_coroutine_count(Entry type, std::uintptr_t offset) {
+  return std::ranges::any_of(dwarf::children(type), [&](Entry member) {
+    return dwarf::name(member) == "_Coro_frame_refcount" &&
+           dwarf::number(member, DW_AT_data_member_location) == offset;
+  });
+}
+
 AccessPath path_in_type(Entry type, std::uintptr_t start, std::uintptr_t address) {
+  if (is_coroutine_count(type, address - start))
+    return {{std::string(kCoroutineCount), address, sizeof(short)}};
   std::string name = without_template_arguments(dwarf::name(type));
   // A container's node or a future's shared state tells the user nothing.
   if (name.empty() || name.starts_with('_')) return {};

@@ -6,6 +6,9 @@
 
 namespace plait {
 
+// The name of the count of references that GCC keeps in a coroutine's frame.
+inline constexpr std::string_view kCoroutineCount = "coroutine_frame_refcount";
+
 // The path starts with the type's name. `used` is a stack at which `address` was accessed.
 AccessPath path_in_block(Symbolizer& symbolizer, const HeapBlock& block, const Stack& allocated,
                          const Stack& used, std::uintptr_t address);
