@@ -2,7 +2,6 @@ cmake_minimum_required(VERSION 4.4)
 project(plait VERSION 0.1.0 DESCRIPTION "Deterministic concurrency testing for unmodified C++" LANGUAGES C CXX)
 
 include(GNUInstallDirs)
-include(tools/cmake/compiler.cmake)
 
 option(PLAIT_WARNINGS_AS_ERRORS "Treat warnings in Plait's own code as errors" OFF)
 

@@ -9,6 +9,7 @@ endif()
 
 # The runtime is optimised whatever the build around it asks for, and never instrumented.
 plait_ignore_outer_flags()
+include(${PROJECT_SOURCE_DIR}/tools/cmake/compiler.cmake)
 add_compile_options(-O2 -U_FORTIFY_SOURCE -fno-plt)
 # Packing neighbouring fields into vectors slows every step down.
 add_compile_options(-fno-tree-slp-vectorize)
@@ -35,14 +36,19 @@ plait_compile_by_directory(plait_base)
 target_link_libraries(plait_base PUBLIC plait_layer)
 target_precompile_headers(plait_base PRIVATE <algorithm> <atomic> <chrono> <filesystem> <functional> <map> <memory>
                           <optional> <ranges> <set> <span> <sstream> <string> <unordered_map> <vector> <fmt/format.h>)
+
+function(plait_compile_like_base target)
+  plait_compile_by_directory(${target})
+  target_precompile_headers(${target} REUSE_FROM plait_base)
+endfunction()
+
 add_subdirectory(report)
 add_subdirectory(traffic/recording)
 
 file(GLOB sources CONFIGURE_DEPENDS controller/*.cpp detectors/*.cpp execution/*.cpp frontends/*.cpp memory/*.cpp
      model/*.cpp shims/*.cpp traffic/*.cpp traffic/*/explored/*.cpp traffic/wire/shims/*.cpp)
 add_library(plait_runtime SHARED ${sources})
-plait_compile_by_directory(plait_runtime)
-target_precompile_headers(plait_runtime REUSE_FROM plait_base)
+plait_compile_like_base(plait_runtime)
 add_library(plait::runtime ALIAS plait_runtime)
 set_target_properties(plait_runtime PROPERTIES OUTPUT_NAME plait EXPORT_NAME runtime SOVERSION 1
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

@@ -1,22 +1,19 @@
 # What recording, replaying and exploring the calls of an unchanged program have in common.
 file(GLOB sources CONFIGURE_DEPENDS wire/*.cpp)
 add_library(plait_wire STATIC ${sources})
-plait_compile_by_directory(plait_wire)
-target_precompile_headers(plait_wire REUSE_FROM plait_base)
+plait_compile_like_base(plait_wire)
 target_link_libraries(plait_wire PUBLIC plait_recording)
 
 # The same for marks.
 file(GLOB sources CONFIGURE_DEPENDS marks/*.cpp)
 add_library(plait_marks STATIC ${sources})
-plait_compile_by_directory(plait_marks)
-target_precompile_headers(plait_marks REUSE_FROM plait_base)
+plait_compile_like_base(plait_marks)
 target_link_libraries(plait_marks PUBLIC plait_recording)
 
 # What `plait traffic record` and `replay` preload. It runs on real threads, and has none of the scheduler's shims.
 file(GLOB sources CONFIGURE_DEPENDS wire/live/*.cpp wire/shims/*.cpp marks/live/*.cpp ../memory/modules.cpp)
 add_library(plait_traffic SHARED ${sources})
-plait_compile_by_directory(plait_traffic)
-target_precompile_headers(plait_traffic REUSE_FROM plait_base)
+plait_compile_like_base(plait_traffic)
 set_target_properties(plait_traffic PROPERTIES EXPORT_NAME traffic LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 target_link_libraries(plait_traffic PRIVATE plait_wire plait_marks Boost::headers)
 target_link_options(plait_traffic PRIVATE -static-libstdc++

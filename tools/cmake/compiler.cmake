@@ -1,10 +1,7 @@
 # Plait's own code needs a recent compiler and C++ library. The code that it tests does not.
 block()
   include(CheckSourceCompiles)
-  set(CMAKE_CXX_STANDARD 23)
-  set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
   set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
-  string(REGEX REPLACE "-stdlib=[^ ]*" "" CMAKE_CXX_FLAGS "${CMAKE_CXX_FLAGS}")
   check_source_compiles(CXX "#include <version>\nstatic_assert(_GLIBCXX_RELEASE >= 16);" PLAIT_HAS_LIBSTDCXX_16)
 endblock()
 if(NOT PLAIT_HAS_LIBSTDCXX_16 OR (CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 22))
