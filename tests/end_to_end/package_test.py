@@ -16,7 +16,8 @@ class Consumer(EndToEnd):
             shutil.copytree(CHECKOUT / part, self.folder / part)
         self.call("cmake", "-S", "tests/end_to_end/consumer", "-B", "build", "-G", "Ninja", *definitions)
         self.call("cmake", "--build", "build", "--target", "tally_test")
-        self.call("ctest", "--test-dir", "build", "--no-tests=error", "-R", "Careful", PLAIT_EXECUTIONS=30)
+        self.assertIn("100% tests passed out of 1\n",
+                      self.call("ctest", "--test-dir", "build", "-R", "Careful", PLAIT_EXECUTIONS=30))
         for test, kind in (("*Careless", "assertion"), ("Buffer.*", "deadlock")):
             found = self.result("build/tally_test", f"--gtest_filter={test}", status=1)
             self.assertEqual(found["failure"]["kind"], kind)
