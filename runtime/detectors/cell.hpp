@@ -122,9 +122,13 @@ class Cell {
 
   // Variables that no hint points to wait in this list.
   static void draw_on(Variable*& spares) { spares_ = &spares; }
-  void give_up_variables() {
-    while (Variable* variable = first_)
-      first_ = std::exchange(variable->next_, std::exchange(*spares_, variable));
+  [[nodiscard]] bool has_variables() const { return first_ != nullptr; }
+  // Those that have been reread go to `waiting`, if there is one.
+  void give_up_variables(Cell* waiting) {
+    while (Variable* variable = first_) {
+      Variable*& list = variable->is_reread_ && waiting != nullptr ? waiting->first_ : *spares_;
+      first_ = std::exchange(variable->next_, std::exchange(list, variable));
+    }
   }
 
  private:

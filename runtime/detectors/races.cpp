@@ -125,6 +125,7 @@ bool RaceDetector::was_written_plainly(std::uintptr_t address) {
   });
   settle();
   if (thread.ignoring == 0 && !shadow_.sweeps().empty()) check_sweeps(range, kFreeing);
+  if (has_recycled_ && execution_.has_many_threads() && block.size() < kSmallestSweep) shadow_.recycle(block);
   lines_until_recycling_ -=
       static_cast<std::int64_t>(1 + (std::min(block.size(), kSmallestSweep) / Shadow::kLine));
   if (lines_until_recycling_ <= 0) [[unlikely]] {
@@ -138,6 +139,7 @@ bool RaceDetector::was_written_plainly(std::uintptr_t address) {
       std::max({kLeastLinesBetweenRecyclings, static_cast<std::int64_t>(shadow_.recycle()),
                 kLinesPerThreadBetweenRecyclings * execution_.live_threads()});
   execution_.forget_hints();
+  has_recycled_ = true;
 }
 
 [[gnu::noinline]] void RaceDetector::meet_free(const Range& range, std::uintptr_t word, const Use& earlier) {

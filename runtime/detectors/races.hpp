@@ -111,6 +111,7 @@ class RaceDetector {
   Execution& execution_;
   bool is_traced_;
   bool gives_hints_;  // unless every access has to enter the runtime
+  bool has_recycled_ = false;
   Shadow& shadow_;
   std::int64_t lines_until_recycling_;  // to be freed
   scratch::Vector<Conflict> conflicts_;

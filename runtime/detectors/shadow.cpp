@@ -55,31 +55,57 @@ void Shadow::prepare_to_sweep() {
   }
 }
 
+[[gnu::always_inline]] inline void Shadow::recycle(Line& line) {
+  bool is_live = false;
+  std::uintptr_t word = line.number * kLine;
+  for (Cell& cell : line.cells) {
+    if (cell.is_live()) {
+      is_live = true;
+    } else if (cell.has_variables()) {
+      cell.give_up_variables(&waiting_);
+      Hints::forget_common(word);
+    }
+    word += kWord;
+  }
+  if (is_live) return;
+  lines_.erase(line.number);
+  line.is_in_use = false;
+  line.is_spare = true;
+  line.next_spare = std::exchange(spare_lines_, &line);
+}
+
 std::size_t Shadow::recycle() {
   scratch::rearrange_kept();
   for (Line** link = &first_line_; *link != nullptr;) {
     Line& line = **link;
-    if (std::ranges::any_of(line.cells, &Cell::is_live)) {
+    if (!line.is_spare) recycle(line);
+    line.is_listed = !line.is_spare;
+    if (line.is_listed) {
       link = &line.next;
-      continue;
+    } else {
+      *link = line.next;
     }
-    lines_.erase(line.number);
-    for (Cell& cell : line.cells) cell.give_up_variables();
-    *link = std::exchange(line.next, spare_lines_);
-    spare_lines_ = &line;
   }
+  waiting_.give_up_variables(nullptr);
   return lines_.size();
+}
+
+void Shadow::recycle(Range block) {
+  for (std::uintptr_t number = block.begin / kLine; number * kLine < block.end; ++number) {
+    if (Line* line = lines_.find(number)) recycle(*line);
+  }
 }
 
 Shadow::Line& Shadow::add_line(std::uintptr_t number) {
   Line* line = lines_.find(number);
   if (line == nullptr) {
     const scratch::Keeping keeping;
-    line = spare_lines_ != nullptr ? std::exchange(spare_lines_, spare_lines_->next)
-                                   : &scratch::make<Line>(number);
+    line = spare_lines_ != nullptr ? std::exchange(spare_lines_, spare_lines_->next_spare)
+                                   : &scratch::make<Line>();
+    if (!std::exchange(line->is_listed, true)) line->next = std::exchange(first_line_, line);
     line->number = number;
+    line->is_spare = false;
     lines_.insert(number, *line);
-    line->next = std::exchange(first_line_, line);
   }
   line->is_in_use = true;
   for (Sweep sweep : sweeps_) {

@@ -40,6 +40,9 @@ class Shadow {
   // Lets other addresses have the lines that hold no use, so that a program that keeps allocating and freeing
   // stays in the caches. All hints must then be forgotten. Returns how many lines are left.
   std::size_t recycle();
+  // The same for the lines of one block, while they are in the cache. It forgets just their common hints, so
+  // it is for executions with many threads, and after recycle().
+  void recycle(Range block);
 
   // Which bytes of the word the range has, a bit each.
   static std::uint8_t bytes_of(std::uintptr_t word, Range range) {
@@ -62,10 +65,12 @@ class Shadow {
 
  private:
   struct Line {
-    explicit Line(std::uintptr_t key) : number(key) {}
-    std::uintptr_t number;
+    std::uintptr_t number = 0;
     bool is_in_use = false;
+    bool is_spare = false;
+    bool is_listed = false;  // under first_line_, where a spare one may linger
     Line* next = nullptr;
+    Line* next_spare = nullptr;
     Cell cells[kLine / kWord];
   };
 
@@ -76,6 +81,7 @@ class Shadow {
 
   Line& add_line(std::uintptr_t number);
   bool renew();
+  void recycle(Line& line);
 
   template <class Visit>
   [[gnu::noinline]] void visit_all_lines(Range range, Visit visit) {
@@ -96,6 +102,7 @@ class Shadow {
   AddressMap<Line> lines_;
   Line* first_line_ = nullptr;
   Line* spare_lines_ = nullptr;
+  Cell waiting_;  // variables that will be spare once all hints are forgotten
   bool has_swept_ = false;
   scratch::Vector<Sweep> sweeps_;
 };

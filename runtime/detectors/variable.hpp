@@ -41,7 +41,10 @@ class alignas(64) Variable {
 
   [[gnu::always_inline]] Use* read_quickly(Use::Label label, const VectorClock& clock) {
     Use* own = find(label.thread);
-    if (own != nullptr && own->label == label) return own;
+    if (own != nullptr && own->label == label) {
+      is_reread_ = true;
+      return own;
+    }
     if (!reads_alone_ || !write_.is_known_to(clock)) [[unlikely]] {
       return nullptr;
     }
@@ -67,6 +70,9 @@ class alignas(64) Variable {
     write_.label = label;
     return &write_;
   }
+
+  // Among many threads, only then may hints point to its uses.
+  [[nodiscard]] bool is_reread() const { return is_reread_; }
 
  private:
   friend class Cell;
@@ -129,7 +135,7 @@ class alignas(64) Variable {
     size_ = 0;
     bytes_ = bytes;
     kind_ = kind;
-    reads_alone_ = writes_alone_ = false;
+    reads_alone_ = writes_alone_ = is_reread_ = false;
   }
 
   Use& add(std::uint16_t thread);
@@ -139,8 +145,9 @@ class alignas(64) Variable {
   Use* uses_ = &first_;
   Variable* next_ = nullptr;  // in its word
   std::uint16_t size_ = 0;
-  std::uint8_t growths_ = 0;  // each gives room for four times as many uses
-  bool was_used_ = false;     // in this execution, as far as clear() has seen
+  std::uint8_t growths_ : 7 = 0;  // each gives room for four times as many uses
+  bool is_reread_ : 1 = false;
+  bool was_used_ = false;  // in this execution, as far as clear() has seen
   std::uint8_t bytes_;
   std::uint8_t kind_;  // of its uses
   // Whether no other variable has a use that a read, or a write, of these bytes has to meet.

@@ -65,6 +65,7 @@ class Hints {
   [[nodiscard]] static CommonHint& common_place_of(std::uintptr_t address) {
     return common_table_[((address / 4) + ((address >> 32) * (kSpacing / 4))) % kSize];
   }
+  static void forget_common(std::uintptr_t word) { common_place_of(word) = common_place_of(word + 4) = {}; }
   // The calls of hooks are at least 8 bytes apart, so those of a short loop each have a place.
   [[nodiscard]] static LastRead& last_read_at(std::uintptr_t site, ThreadId thread) {
     return last_reads_[(index(thread) * kSites) + ((site / 8) + (4 * index(thread))) % kSites];

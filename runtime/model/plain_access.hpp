@@ -61,6 +61,8 @@ template <std::size_t kSize, std::uint8_t kKind>
 [[gnu::always_inline]] inline bool plain_access_among_many(const Execution& execution, std::uintptr_t address,
                                                            std::uintptr_t site) {
   Thread& thread = execution.self();
+  // The program's own miss of the cache then overlaps with the shadow's.
+  __builtin_prefetch(pointer_to(address));
   const Hints::CommonHint& hint = Hints::common_place_of(address);
   const std::uintptr_t key = execution.hints().key_of(address, kSize, false);
   if (hint.key != key || thread.accesses_left == 1) [[unlikely]] {
@@ -74,7 +76,7 @@ template <std::size_t kSize, std::uint8_t kKind>
   }
   RaceDetector::stamp(*use, execution, thread, site);
   execution.leave_footprint(&hint, use);
-  if (kKind == 0) Hints::last_read_at(site, thread.id) = {key, use};
+  if (kKind == 0 && hint.variable->is_reread()) Hints::last_read_at(site, thread.id) = {key, use};
   --thread.accesses_left;
   if (kKind != 0 && !thread.stack.contains(address)) ++thread.outside_writes;
   return true;

@@ -3,6 +3,7 @@
 
 #include <plait/plait.hpp>
 #include <string>
+#include <thread>
 
 namespace plait::test {
 
@@ -18,6 +19,12 @@ std::string failure_of(Body body, const Options& options = {}) {
   const Result result = check(body, options);
   if (result.verdict == Verdict::error) return result.report;
   return result.ok() ? "none" : result.kind;
+}
+
+// From then on the execution has more threads than a clock has places for.
+inline void make_a_crowd() {
+  std::jthread idlers[20];
+  for (std::jthread& idler : idlers) idler = std::jthread([] {});
 }
 
 // Keeps the compiler from removing what it is given.

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <thread>
 
 #include "checks.hpp"
 #include "outcomes.hpp"
@@ -32,6 +33,40 @@ TEST(Heap, UseAfterFreeShowsWhereTheBlockCameAndWent) {
   const Result result = check([&] { use(false); });
   EXPECT_EQ(result.kind, "use-after-free");
   EXPECT_THAT(result.report, AllOf(HasSubstr("make_block"), HasSubstr("drop_block")));
+  EXPECT_EQ(failure_of([&] { use(true); }), "none");
+}
+
+// There, the next block gets the freed one's place in the race detector at once.
+TEST(Heap, UseAfterFreeShowsAmongManyThreadsThatFreeMuch) {
+  const auto use = [](int reads, bool in_time) {
+    make_a_crowd();
+    churn(5000);
+    const int* block = make_block();
+    const int* alias = escape(block);
+    for (int read = 0; read < reads; ++read) racy_peek(*alias);
+    if (!in_time) drop_block(block);
+    const std::unique_ptr<int> next(make_block());
+    static_cast<void>(*static_cast<volatile int*>(next.get()));
+    racy_peek(*alias);
+    if (in_time) drop_block(block);
+  };
+  for (const int reads : {1, 3}) {
+    EXPECT_EQ(failure_of([&] { use(reads, false); }), "use-after-free") << reads;
+    EXPECT_EQ(failure_of([&] { use(reads, true); }), "none") << reads;
+  }
+}
+
+TEST(Heap, EachOfManyThreadsHasItsFreedBlocksWatched) {
+  const auto use = [](bool in_time) {
+    const int* blocks[40] = {};
+    std::jthread makers[40];
+    for (int i = 0; i < 40; ++i) makers[i] = std::jthread([&blocks, i] { blocks[i] = make_block(); });
+    for (std::jthread& maker : makers) maker.join();
+    for (int i = 0; i < 39; ++i) drop_block(blocks[i]);
+    racy_peek(*blocks[in_time ? 39 : 38]);
+    drop_block(blocks[39]);
+  };
+  EXPECT_EQ(failure_of([&] { use(false); }), "use-after-free");
   EXPECT_EQ(failure_of([&] { use(true); }), "none");
 }
 

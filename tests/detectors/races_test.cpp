@@ -115,7 +115,8 @@ TEST(Races, AreFoundAmongManyThreads) {
 }
 
 TEST(Races, OutlastTheRecyclingOfFreedMemory) {
-  const auto with_churn = [](bool is_shared) {
+  const auto with_churn = [](bool is_shared, bool is_crowded) {
+    if (is_crowded) make_a_crowd();
     const auto counts = std::make_unique<int[]>(2);
     const auto work = [](int& count) {
       churn(5000);
@@ -124,8 +125,10 @@ TEST(Races, OutlastTheRecyclingOfFreedMemory) {
     };
     in_parallel([&] { work(counts[0]); }, [&] { work(counts[is_shared ? 0 : 1]); });
   };
-  EXPECT_EQ(failure_of([&] { with_churn(true); }), "data-race");
-  EXPECT_EQ(failure_of([&] { with_churn(false); }), "none");
+  for (const bool is_crowded : {false, true}) {
+    EXPECT_EQ(failure_of([&] { with_churn(true, is_crowded); }), "data-race");
+    EXPECT_EQ(failure_of([&] { with_churn(false, is_crowded); }), "none");
+  }
 }
 
 TEST(Races, NameTheOrderThatIsMissing) {
