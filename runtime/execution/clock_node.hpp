@@ -1,7 +1,10 @@
 // What a clock became by one join or assignment. A clock's nodes since it was last assigned to make its line.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <memory>
+#include <span>
 
 #include "memory/scratch.hpp"
 
@@ -32,12 +35,14 @@ struct ClockNode {
   Place line;       // for ReleaseIndex: the first node of it, or 0 until that is needed
 };
 
-// In the order in which they were made.
+// In the order in which they were made. Chunks grow, or they would scatter the records of threads and
+// objects, which lie between them, over more pages than the processor keeps track of.
 class ClockNodes {
-  static constexpr std::uint32_t kPerChunk = 102;
+  static constexpr std::uint32_t kSmallestChunk = 100;
+  static constexpr std::uint32_t kLargestChunk = 1 << 16;
 
   struct Chunk {
-    ClockNode nodes[kPerChunk];
+    std::span<ClockNode> nodes;
     Chunk* next;
   };
 
@@ -53,12 +58,14 @@ class ClockNodes {
   [[nodiscard]] std::uint32_t size() const { return size_; }
 
   void make_room() {
+    const std::uint32_t count = std::clamp(size_ / 4, kSmallestChunk, kLargestChunk);
     auto* chunk = scratch::room_for<Chunk>();
+    chunk->nodes = {static_cast<ClockNode*>(scratch::allocate(count * sizeof(ClockNode))), count};
     (last_ != nullptr ? last_->next : first_) = chunk;
     last_ = chunk;
-    size_ += kPerChunk;
-    next_ = chunk->nodes;
-    end_ = next_ + kPerChunk;
+    size_ += count;
+    next_ = chunk->nodes.data();
+    end_ = next_ + count;
   }
   void give_up_room() { end_ = next_; }
   // To be filled in.
@@ -67,10 +74,10 @@ class ClockNodes {
   // Calls visit(node) for each that the cursor has yet to pass. There must be some node.
   template <class Visit>
   void catch_up(Cursor& cursor, Visit visit) const {
-    if (cursor.chunk_ == nullptr) cursor.node_ = (cursor.chunk_ = first_)->nodes;
+    if (cursor.chunk_ == nullptr) cursor.node_ = (cursor.chunk_ = first_)->nodes.data();
     while (cursor.node_ != next_) {
-      if (cursor.node_ == cursor.chunk_->nodes + kPerChunk)
-        cursor.node_ = (cursor.chunk_ = cursor.chunk_->next)->nodes;
+      if (cursor.node_ == std::to_address(cursor.chunk_->nodes.end()))
+        cursor.node_ = (cursor.chunk_ = cursor.chunk_->next)->nodes.data();
       visit(*cursor.node_++);
     }
   }

@@ -62,15 +62,15 @@ Execution::Execution(Stage& stage)
   for (const std::uintptr_t mutex : stage.program.quiet_mutexes) objects_[mutex].quiet = true;
 }
 
-// Among many threads, each has left the caches by its next step. So the one after this is fetched meanwhile:
-// first its record, and after the switch what that points to.
+// Among many threads, each has left the caches by its next step. So it is fetched meanwhile: its record
+// two steps ahead, and what that points to one step ahead.
 [[gnu::always_inline]] inline ThreadId Execution::ask_among_many() {
   const ThreadId id = ask();
   upcoming_ = nullptr;
   if (live_threads_ <= kThreadsThatFitTheCache) return id;
-  const ThreadId forecast = strategy_->forecast(scene_);
-  upcoming_ = index(forecast) < scene_.thread_count() ? &thread(forecast) : nullptr;
-  prefetch_lines(address_of(upcoming_), kBusyBytesOfThread);
+  const Forecast forecast = strategy_->forecast(scene_);
+  if (index(forecast.next) < scene_.thread_count()) upcoming_ = &thread(forecast.next);
+  later_ = index(forecast.after_next) < scene_.thread_count() ? &thread(forecast.after_next) : upcoming_;
   has_chores_ = true;
   return id;
 }
@@ -79,9 +79,11 @@ void Execution::do_chores(Thread& thread) {
   if (recorder_ != nullptr) serve_visits(thread);
   has_chores_ = recorder_ != nullptr;
   if (upcoming_ == nullptr) return;
+  prefetch_lines(address_of(later_), kBusyBytesOfThread);
   prefetch_lines(upcoming_->frame - 192, 320);
-  __builtin_prefetch(pointer_to(upcoming_->object));
-  prefetch_lines(address_of(upcoming_->wanted_lock), kBusyBytesOfLock);
+  // The processor never remembers that a page is missing, so a null pointer costs a search each time.
+  if (upcoming_->object != 0) __builtin_prefetch(pointer_to(upcoming_->object));
+  if (const Object* lock = upcoming_->wanted_lock) prefetch_lines(address_of(lock), kBusyBytesOfLock);
   if (const std::uintptr_t end = upcoming_->arena_end; end != 0) {
     __builtin_prefetch(&Slots::arena(index(upcoming_->id)));
     __builtin_prefetch(pointer_to(end));
@@ -89,6 +91,7 @@ void Execution::do_chores(Thread& thread) {
   }
   if (!orders_) return;
   upcoming_->footprint.prefetch();
+  if (library_frames_are_unused) return;
   if (library_frame_offset == 0)
     library_frame_offset = address_of(&library_frame) - address_of(thread.fiber.thread_pointer());
   __builtin_prefetch(pointer_to(address_of(upcoming_->fiber.thread_pointer()) + library_frame_offset));

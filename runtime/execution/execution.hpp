@@ -245,7 +245,7 @@ class Execution {
 
   // A library that the thread has called may have synchronised it with anything that has happened so far.
   void catch_up_with_libraries() {
-    if (library_frame == 0) [[likely]] {
+    if (library_frames_are_unused || library_frame == 0) [[likely]] {
       return;
     }
     self_->clock.raise_library_step(static_cast<std::uint32_t>(scene_.steps) + 1);
@@ -354,6 +354,7 @@ class Execution {
   bool has_many_threads_ = false;     // more than VectorClock::Front can tell of
   bool has_chores_;                   // after each switch
   const Thread* upcoming_ = nullptr;  // among very many threads: likely to run after this one
+  const Thread* later_ = nullptr;     // and after that
   Scene scene_;
   std::uint64_t next_attention_ = 0;  // the step at which pick() next takes its slow path
   Strategy* strategy_;

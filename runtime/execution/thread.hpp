@@ -29,6 +29,8 @@ inline constexpr Time kNever = std::numeric_limits<Time>::max();
 // The stack pointer at this thread's outermost call into a precompiled library, until it is seen to have
 // returned.
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local std::uintptr_t library_frame = 0;
+// Until a thread of this process sets that, none has to look. It would be one more page for each step.
+inline constinit bool library_frames_are_unused = true;
 
 struct Callback {
   void (*function)(void*) = nullptr;

@@ -48,7 +48,7 @@ class Arenas {
   }
 
   // The same for a mutex, an atomic or the like. AddressSanitizer does not see what Plait does with those.
-  static void check_object(Execution& execution, std::uintptr_t address) {
+  [[gnu::always_inline]] static void check_object(Execution& execution, std::uintptr_t address) {
     if (!sanitizer::checked_memory.contains(address)) return;
     const Arenas* arenas = execution.attachments.arenas;
     if (arenas == nullptr) [[unlikely]] {
@@ -61,7 +61,7 @@ class Arenas {
  private:
   [[nodiscard]] bool is_freed(std::uintptr_t address) const {
     const std::uint32_t arena = Slots::index_of_arena(address);
-    const std::size_t granule = address % layout::kArenaSize / Heap::kGranule;
+    const std::size_t granule = (address - Slots::arena(arena).base()) / Heap::kGranule;
     return arena < freed_.size() && granule / 64 < freed_[arena].size() &&
            (freed_[arena][granule / 64] >> (granule % 64) & 1) != 0;
   }

@@ -31,6 +31,11 @@ void* (*routine_outside_libraries)(void*) = nullptr;
   thread.result = thread.routine(thread.argument);
 }
 
+void stay_in_library(const Thread& thread) {
+  library_frame = thread.stack.end;
+  library_frames_are_unused = false;
+}
+
 // std::thread gives every thread the same routine, and an object whose first word tells them apart.
 std::uint64_t role_of(void* (*routine)(void*), void* argument) {
   const std::uintptr_t first_word =
@@ -86,10 +91,10 @@ void Threads::run(Thread& thread) {
   };
   const Program& program = thread.execution.stage().program;
   if (program.has_unseen_locks) {
-    library_frame = thread.stack.end;
+    stay_in_library(thread);
   } else if (thread.routine != routine_outside_libraries) [[unlikely]] {
     if (std::ranges::any_of(program.library_code, has_routine)) {
-      library_frame = thread.stack.end;
+      stay_in_library(thread);
     } else {
       routine_outside_libraries = thread.routine;
     }

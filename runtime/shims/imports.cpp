@@ -51,7 +51,8 @@ void reroute_imports() {
       if (synchronises_unseen(import.name) ||
           std::ranges::any_of(libraries, [&](Range code) { return code.contains(*import.slot); })) {
         target = next_stub;
-        next_stub += processor::write_marking_stub(pointer_to(next_stub), &library_frame, *import.slot);
+        next_stub += processor::write_marking_stub(pointer_to(next_stub), &library_frame,
+                                                   &library_frames_are_unused, *import.slot);
       }
       if (target != 0) reroute(import, target);
     }

@@ -66,8 +66,8 @@ ThreadId Guided::pick(const Scene& scene) {
   return chosen;
 }
 
-ThreadId Guided::forecast(const Scene& scene) {
-  if (is_following()) return ThreadId{(*start_.answers)[answers_->size()]};
+Forecast Guided::forecast(const Scene& scene) {
+  if (is_following()) return {.next = ThreadId{(*start_.answers)[answers_->size()]}};
   return uses_habits_ ? habits_.forecast(scene) : Sampler::forecast(scene);
 }
 

@@ -21,7 +21,7 @@ class Guided final : public Sampler {
   bool begin() override;
   ThreadId pick(const Scene& scene) override;
   std::uint32_t choose(const Scene& scene, Choice choice, std::uint32_t count) override;
-  ThreadId forecast(const Scene& scene) override;
+  Forecast forecast(const Scene& scene) override;
   void end(const Scene& scene, const Outcome& outcome) override;
   void forget() override;
   void forgo_luck() override;

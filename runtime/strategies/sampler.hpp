@@ -12,14 +12,16 @@ namespace plait {
 
 class Sampler : public Strategy {
  public:
-  explicit Sampler(std::uint64_t seed) : random_(seed), next_luck_(~seed) {}
+  explicit Sampler(std::uint64_t seed) : random_(seed), next_luck_(~seed), later_luck_(next_luck_.next()) {}
 
   bool begin() override;
   std::uint32_t choose(const Scene& scene, Choice choice, std::uint32_t count) override;
   [[nodiscard]] bool forgoes_stale_reads() const override { return stale_odds_ == 0; }
-  ThreadId forecast(const Scene& scene) override {
-    Random luck = next_luck_;
-    return std::exchange(has_drawn_, false) ? scene.runnable.draw(luck) : ThreadId::none;
+  Forecast forecast(const Scene& scene) override {
+    if (!std::exchange(has_drawn_, false)) return {};
+    Random luck = later_luck_;
+    forecast_ = {forecast_.after_next, scene.runnable.draw(luck)};
+    return forecast_;
   }
 
   // From now on: no spurious wakeups, stale reads or early timeouts.
@@ -31,7 +33,7 @@ class Sampler : public Strategy {
     if (threads.is_small()) [[likely]] {
       return threads.draw(random_);
     }
-    Random luck = std::exchange(next_luck_, Random(random_.next()));
+    Random luck = std::exchange(next_luck_, std::exchange(later_luck_, Random(random_.next())));
     has_drawn_ = true;
     return threads.draw(luck);
   }
@@ -59,7 +61,10 @@ class Sampler : public Strategy {
   std::uint64_t odds(std::uint64_t most);
 
   Random random_;
-  Random next_luck_;  // for the next draw among many threads
+  // For the next two draws among many threads.
+  Random next_luck_;
+  Random later_luck_;
+  Forecast forecast_;
   bool has_drawn_ = false;
   bool lucky_ = true;
   bool times_out_early_ = true;

@@ -62,6 +62,12 @@ struct Proof {
   std::vector<std::string> bounds;
 };
 
+// Guesses at the next two picks. They only help the caches.
+struct Forecast {
+  ThreadId next = ThreadId::none;
+  ThreadId after_next = ThreadId::none;
+};
+
 class Strategy {
  public:
   static constexpr std::uint32_t kAbandon = ~0U;
@@ -79,8 +85,8 @@ class Strategy {
   virtual Strategy& decider() { return *this; }
   // A runnable thread, or ThreadId::none to abandon the execution.
   virtual ThreadId pick(const Scene& scene) = 0;
-  // After a pick among many threads: a guess at the next, or ThreadId::none. It only helps the caches.
-  virtual ThreadId forecast(const Scene& /*scene*/) { return ThreadId::none; }
+  // Asked after a pick among many threads.
+  virtual Forecast forecast(const Scene& /*scene*/) { return {}; }
   // A number below `count`, which is at least 2, or kAbandon.
   virtual std::uint32_t choose(const Scene& scene, Choice choice, std::uint32_t count) = 0;
   // Whether it has answered 0 to each `read` and `order` of this execution, and would to each later one. It

@@ -20,7 +20,7 @@ class Surw final : public Sampler {
   [[nodiscard]] bool watches() const override { return true; }
   bool begin() override;
   ThreadId pick(const Scene& scene) override;
-  ThreadId forecast(const Scene& /*scene*/) override { return intended_; }
+  Forecast forecast(const Scene& /*scene*/) override { return {.next = intended_}; }
 
  private:
   struct Sets {

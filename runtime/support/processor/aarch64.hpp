@@ -118,22 +118,27 @@ inline void set_thread_pointer(void* pointer) {
 }
 
 // A call may destroy x16, x17 and the flags on its way.
-inline std::size_t write_marking_stub(std::byte* place, const std::uintptr_t* mark, std::uintptr_t target) {
+inline std::size_t write_marking_stub(std::byte* place, const std::uintptr_t* mark, const bool* flag,
+                                      std::uintptr_t target) {
   const struct {
-    std::uint32_t code[10];
+    std::uint32_t code[12];
     std::uintptr_t offset;
+    std::uintptr_t flag;
     std::uintptr_t target;
   } stub{{0xd53bd050,   // mrs x16, tpidr_el0
-          0x58000131,   // ldr x17, offset
+          0x58000171,   // ldr x17, offset
           0x8b110210,   // add x16, x16, x17
           0xf9400211,   // ldr x17, [x16]
           0xeb3163ff,   // cmp sp, x17
-          0x54000069,   // b.ls past the next two
+          0x540000a9,   // b.ls past the next four
           0x910003f1,   // mov x17, sp
           0xf9000211,   // str x17, [x16]
-          0x58000090,   // ldr x16, target
+          0x580000d0,   // ldr x16, flag
+          0x3900021f,   // strb wzr, [x16]
+          0x580000d0,   // ldr x16, target
           0xd61f0200},  // br x16
          address_of(mark) - address_of(thread_pointer()),
+         address_of(flag),
          target};
   std::memcpy(place, &stub, sizeof stub);
   __builtin___clear_cache(reinterpret_cast<char*>(place), reinterpret_cast<char*>(place + sizeof stub));
