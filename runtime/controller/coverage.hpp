@@ -51,6 +51,8 @@ class Coverage final : public Strategy {
     return id;
   }
 
+  Forecast forecast(const Scene& scene) override { return inner_->forecast(scene); }
+
   std::uint32_t choose(const Scene& scene, Choice choice, std::uint32_t count) override {
     return inner_->choose(scene, choice, count);
   }

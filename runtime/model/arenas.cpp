@@ -19,10 +19,11 @@ constexpr std::size_t kLargestSeriousRequest = std::size_t{1} << 38;
 
 [[gnu::always_inline]] inline void Arenas::mark(Range range, bool freed) {
   const std::uint32_t arena = Slots::index_of_arena(range.begin);
-  const std::size_t first = (range.begin - Slots::arena(arena).base()) / Heap::kGranule;
-  const std::size_t last = first + (range.size() / Heap::kGranule) - 1;
   scratch::grow(freed_, arena + 1);
-  std::span<std::uint64_t>& bits = freed_[arena];
+  auto& [bits, base] = freed_[arena];
+  base = Slots::arena(arena).base();
+  const std::size_t first = (range.begin - base) / Heap::kGranule;
+  const std::size_t last = first + (range.size() / Heap::kGranule) - 1;
   scratch::grow(bits, (last / 64) + 1);
   std::uint64_t mask = ~std::uint64_t{0} << (first % 64);
   for (std::size_t word = first / 64; word <= last / 64; ++word, mask = ~std::uint64_t{0}) {

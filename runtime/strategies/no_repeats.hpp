@@ -27,6 +27,8 @@ class NoRepeats final : public Strategy {
     return scene.runnable.size() > 1 && repeats(index(chosen)) ? ThreadId::none : chosen;
   }
 
+  Forecast forecast(const Scene& scene) override { return inner_->forecast(scene); }
+
   std::uint32_t choose(const Scene& scene, Choice choice, std::uint32_t count) override {
     const std::uint32_t answer = inner_->choose(scene, choice, count);
     return repeats(answer) ? kAbandon : answer;
