@@ -55,7 +55,7 @@ void Shadow::prepare_to_sweep() {
   }
 }
 
-[[gnu::always_inline]] inline void Shadow::recycle(Line& line) {
+[[gnu::always_inline]] inline void Shadow::recycle(Line& line, bool forgets_hints) {
   bool is_live = false;
   std::uintptr_t word = line.number * kLine;
   for (Cell& cell : line.cells) {
@@ -63,7 +63,7 @@ void Shadow::prepare_to_sweep() {
       is_live = true;
     } else if (cell.has_variables()) {
       cell.give_up_variables(&waiting_);
-      Hints::forget_common(word);
+      if (forgets_hints) Hints::forget_common(word);
     }
     word += kWord;
   }
@@ -78,7 +78,7 @@ std::size_t Shadow::recycle() {
   scratch::rearrange_kept();
   for (Line** link = &first_line_; *link != nullptr;) {
     Line& line = **link;
-    if (!line.is_spare) recycle(line);
+    if (!line.is_spare) recycle(line, false);
     line.is_listed = !line.is_spare;
     if (line.is_listed) {
       link = &line.next;
@@ -92,7 +92,7 @@ std::size_t Shadow::recycle() {
 
 void Shadow::recycle(Range block) {
   for (std::uintptr_t number = block.begin / kLine; number * kLine < block.end; ++number) {
-    if (Line* line = lines_.find(number)) recycle(*line);
+    if (Line* line = lines_.find(number)) recycle(*line, true);
   }
 }
 

@@ -81,7 +81,7 @@ class Shadow {
 
   Line& add_line(std::uintptr_t number);
   bool renew();
-  void recycle(Line& line);
+  void recycle(Line& line, bool forgets_hints);
 
   template <class Visit>
   [[gnu::noinline]] void visit_all_lines(Range range, Visit visit) {

@@ -38,13 +38,8 @@ namespace layout {
 // Not a round number, or the tops of all stacks would compete for the same few sets of each cache. Boost
 // aligns a stack to 256 bytes, and like threads must have their frames at like offsets.
 inline constexpr std::size_t kStackSpacing = (std::size_t{1} << 28) + (3 * kPageSize) + 256;
+// A round number does slow many threads down, but stored tokens of programs that hash pointers rely on it.
 inline constexpr std::size_t kArenaSize = std::size_t{1} << 32;
-// Nor do arenas all begin at the start of their room. The first few do, because the schedules of a program
-// that hashes pointers depend on its addresses, and its stored tokens must go on fitting.
-constexpr std::size_t arena_offset(std::uint32_t index) {
-  return index < 16 ? 0 : (index % 1024 * kPageSize) + (std::size_t{index} % 16 * 64);
-}
-inline constexpr std::size_t kLargestArena = kArenaSize - (1024 * kPageSize);
 inline constexpr std::size_t kSharedSize = std::size_t{1} << 36;
 
 constexpr Range place(std::uintptr_t offset, std::size_t size) {

@@ -65,8 +65,7 @@ class Slots {
     return static_cast<std::uint32_t>((address - layout::kArenas.begin) / layout::kArenaSize);
   }
   static Heap& arena(std::uint32_t index) {
-    return *pointer_to<Heap>(layout::kArenas.begin + (index * layout::kArenaSize) +
-                             layout::arena_offset(index));
+    return *pointer_to<Heap>(layout::kArenas.begin + (index * layout::kArenaSize));
   }
 
   // While a control block is being made, the one allocation that belongs to it; otherwise null.

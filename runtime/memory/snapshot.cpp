@@ -122,8 +122,7 @@ void Snapshot::scan_slot(std::uint32_t index, Range region) {
 
 void Snapshot::scan_arena(std::uint32_t index) {
   const Heap& arena = Slots::arena(index);
-  scan_slot(index,
-            {arena.base(), std::min(arena.end() + kArenaMargin, round_up(arena.end(), layout::kArenaSize))});
+  scan_slot(index, {arena.base(), std::min(arena.end() + kArenaMargin, arena.base() + layout::kArenaSize)});
   in_slots_[index].arena_end = std::max(in_slots_[index].arena_end, round_up(arena.end(), kPageSize));
 }
 

@@ -19,11 +19,10 @@ constexpr std::size_t kLargestSeriousRequest = std::size_t{1} << 38;
 
 [[gnu::always_inline]] inline void Arenas::mark(Range range, bool freed) {
   const std::uint32_t arena = Slots::index_of_arena(range.begin);
-  scratch::grow(freed_, arena + 1);
-  auto& [bits, base] = freed_[arena];
-  base = Slots::arena(arena).base();
-  const std::size_t first = (range.begin - base) / Heap::kGranule;
+  const std::size_t first = range.begin % layout::kArenaSize / Heap::kGranule;
   const std::size_t last = first + (range.size() / Heap::kGranule) - 1;
+  scratch::grow(freed_, arena + 1);
+  std::span<std::uint64_t>& bits = freed_[arena];
   scratch::grow(bits, (last / 64) + 1);
   std::uint64_t mask = ~std::uint64_t{0} << (first % 64);
   for (std::size_t word = first / 64; word <= last / 64; ++word, mask = ~std::uint64_t{0}) {
@@ -56,7 +55,7 @@ void* Arenas::allocate(std::size_t size, std::size_t alignment, bool zeroed) {
   Thread& self = execution_.self();
   Heap& arena = Slots::arena(index(self.id));
   const std::uintptr_t untouched = arena.end();
-  void* block = arena.allocate(size, std::max(alignment, Heap::kGranule), layout::kLargestArena);
+  void* block = arena.allocate(size, std::max(alignment, Heap::kGranule), layout::kArenaSize);
   if (block == nullptr) [[unlikely]] {
     if (size > kLargestSeriousRequest) return nullptr;
     execution_.refuse("A thread has allocated more than 4 GB in one execution, which is Plait's limit.");

@@ -24,7 +24,7 @@ class Arenas {
 
   explicit Arenas(Execution& execution) : execution_(execution) {
     scratch::grow(freed_, 4);
-    scratch::grow(freed_[0].bits, 8);
+    scratch::grow(freed_[0], 8);
   }
 
   // Null if the request is too large.
@@ -61,10 +61,9 @@ class Arenas {
  private:
   [[nodiscard]] bool is_freed(std::uintptr_t address) const {
     const std::uint32_t arena = Slots::index_of_arena(address);
-    if (arena >= freed_.size()) return false;
-    const auto& [bits, base] = freed_[arena];
-    const std::size_t granule = (address - base) / Heap::kGranule;
-    return granule / 64 < bits.size() && (bits[granule / 64] >> (granule % 64) & 1) != 0;
+    const std::size_t granule = address % layout::kArenaSize / Heap::kGranule;
+    return arena < freed_.size() && granule / 64 < freed_[arena].size() &&
+           (freed_[arena][granule / 64] >> (granule % 64) & 1) != 0;
   }
 
   void mark(Range range, bool freed);
@@ -72,18 +71,13 @@ class Arenas {
   void rest(void* block);
   [[noreturn]] void fail(FailureKind kind, const char* message, std::uintptr_t address) const;
 
-  struct Freed {
-    std::span<std::uint64_t> bits;  // one for each granule
-    std::uintptr_t base;            // of the arena, once a bit has been set
-  };
-
   struct Resting {
     void* block;
     Resting* next;
   };
 
   Execution& execution_;
-  std::span<Freed> freed_;  // for each arena
+  std::span<std::span<std::uint64_t>> freed_;  // for each arena, a bit per granule
   Resting* oldest_ = nullptr;
   Resting* newest_ = nullptr;
   Resting* unused_ = nullptr;
