@@ -24,10 +24,13 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
+add_library(plait_fmt STATIC support/fmt/library.cpp)
+target_include_directories(plait_fmt SYSTEM PUBLIC $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
+
 # What every layer of the runtime is compiled with.
 add_library(plait_layer INTERFACE)
 target_include_directories(plait_layer INTERFACE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(plait_layer INTERFACE fmt::fmt-header-only)
+target_link_libraries(plait_layer INTERFACE plait_fmt)
 
 # The parts that need no execution. The command and the unit tests use them too.
 file(GLOB base_sources CONFIGURE_DEPENDS support/*.cpp corpus/*.cpp options/*.cpp strategies/*.cpp)
