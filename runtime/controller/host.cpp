@@ -34,8 +34,10 @@ void survey_process(Program& program) {
   if (sanitizer::checks_addresses) sanitizer::introduce(program);
   counters::survey();
   for (const Module& module : loaded_modules()) {
-    if (module.is_precompiled_library()) program.library_code.push_back(module.code);
-    if (!module.has_hooks()) continue;
+    if (!module.has_hooks()) {
+      if (!module.name.empty() && !module.is_toolchain()) program.library_code.push_back(module.code);
+      continue;
+    }
     program.hooked_code.push_back(module.code);
     const std::vector<std::string>& sources = unhooked_sources(module);
     program.unhooked_sources.insert(program.unhooked_sources.end(), sources.begin(), sources.end());

@@ -41,6 +41,8 @@ Keeper::Keeper() {
   const auto child = static_cast<pid_t>(syscall(SYS_clone, 0, nullptr, nullptr, nullptr, nullptr));
   if (child == 0) {
     syscall(SYS_close, ours);
+    // With a copy of the worker's lifeline, it would make the controller wait for its end as well.
+    syscall(SYS_close_range, std::max(kFirstOwnDescriptor, ends[0] + 1), ~0U, 0);
     serve(ends[0]);
   }
   syscall(SYS_close, ends[0]);

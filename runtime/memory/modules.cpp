@@ -68,8 +68,6 @@ bool Module::is_toolchain() const {
          std::ranges::any_of(kKnown, [&](std::string_view known) { return name.starts_with(known); });
 }
 
-bool Module::is_precompiled_library() const { return !name.empty() && !is_toolchain() && !has_hooks(); }
-
 std::uint64_t libraries_ever_loaded() { return first_module().dlpi_adds; }
 std::uint64_t libraries_ever_loaded_or_unloaded() {
   return libraries_ever_loaded() + first_module().dlpi_subs;

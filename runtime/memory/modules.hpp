@@ -38,8 +38,6 @@ struct Module {
   [[nodiscard]] bool is_sanitizer() const;
   // Plait's own library, or one of the system's or GoogleTest's whose synchronisation Plait knows.
   [[nodiscard]] bool is_toolchain() const;
-  // It has no hooks, and is none of the libraries whose synchronisation Plait knows.
-  [[nodiscard]] bool is_precompiled_library() const;
   [[nodiscard]] bool has_hooks() const { return mentions("__tsan_init"); }
 };
 

@@ -20,10 +20,20 @@ void protect(Range range, int protection) {
     throw_system_error("cannot reroute a library call");
 }
 
-void reroute(const Module::Import& import, std::uintptr_t target) {
-  protect({address_of(import.slot), address_of(import.slot + 1)}, PROT_READ | PROT_WRITE);
-  *import.slot = target;
-}
+class Rerouter {
+ public:
+  void operator()(const Module::Import& import, std::uintptr_t target) {
+    const std::uintptr_t slot = address_of(import.slot);
+    if (!writable_.contains(slot)) {
+      writable_ = whole_system_pages({slot, slot + sizeof slot});
+      protect(writable_, PROT_READ | PROT_WRITE);
+    }
+    *import.slot = target;
+  }
+
+ private:
+  Range writable_;
+};
 
 // The C++ libraries use atomics of their own here: to count references, and from GCC 16 on, to wait on
 // atomics.
@@ -36,16 +46,13 @@ bool synchronises_unseen(std::string_view function) {
 
 }  // namespace
 
-void reroute_imports() {
-  const std::vector<Module> modules = loaded_modules();
-  std::vector<Range> libraries;
-  for (const Module& module : modules) {
-    if (module.is_precompiled_library()) libraries.push_back(module.code);
-  }
+void reroute_imports(const Program& program) {
+  const std::vector<Range>& libraries = program.library_code;
+  Rerouter reroute;
   map_fixed(layout::kStubs, Mapping::writable);
   std::uintptr_t next_stub = layout::kStubs.begin;
-  for (const Module& module : modules) {
-    if (!module.has_hooks()) continue;
+  for (const Module& module : loaded_modules()) {
+    if (!std::ranges::contains(program.hooked_code, module.code.begin, &Range::begin)) continue;
     for (const Module::Import& import : module.imports()) {
       std::uintptr_t target = checked_version_of(import.name, *import.slot);
       if (synchronises_unseen(import.name) ||
@@ -61,6 +68,7 @@ void reroute_imports() {
 }
 
 void hide_counters() {
+  Rerouter reroute;
   for (const Module& module : loaded_modules()) {
     if (module.is_toolchain()) continue;
     for (const std::vector<Module::Import>& imports : {module.imports(), module.references()}) {
