@@ -31,6 +31,7 @@ class Cell {
     bool in_order = true;
     for (Variable* variable = first_; variable != nullptr; variable = variable->next_) {
       if ((variable->bytes_ & own.bytes_) == 0 || (variable->kind_ & own.kind_ & Use::kAtomic) != 0) continue;
+      variable->take_back_loans();
       meet(*variable, own, use.label, clock, [&](const Use& earlier) {
         in_order = false;
         on_race(earlier);
@@ -56,7 +57,10 @@ class Cell {
     const bool is_first = first_ == nullptr;
     Variable& own = variable_for(label.bytes, 0);
     if (is_first) own.reads_alone_ = own.writes_alone_ = true;
-    return {&own, label.kind == 0 ? own.read_quickly(label, clock) : own.write_quickly(label, clock)};
+    if (label.kind != 0) return {&own, own.write_quickly(label, clock)};
+    Use* read = own.read_quickly(label, clock);
+    if (read != nullptr) read->take_back();
+    return {&own, read};
   }
 
   // Likewise for an atomic access, to a word whose plain uses are just writes that it knows of.
@@ -80,6 +84,7 @@ class Cell {
   template <class OnUnknown>
   [[gnu::always_inline]] void retire(const VectorClock& clock, OnUnknown on_unknown) {
     for (Variable* variable = first_; variable != nullptr; variable = variable->next_) {
+      variable->take_back_loans();
       variable->clear(false, [&](const Use& use) {
         if (!use.is_known_to(clock)) [[unlikely]] {
           on_unknown(use);
@@ -104,18 +109,21 @@ class Cell {
 
   // After this, the next access to each variable takes the long way.
   void clear() {
-    for (Variable* variable = first_; variable != nullptr; variable = variable->next_)
+    for (Variable* variable = first_; variable != nullptr; variable = variable->next_) {
+      variable->take_back_loans();
       variable->clear(false, [](const Use& /*use*/) {});
+    }
   }
 
   // Clears it for another execution, whose first accesses may be quick. Of variables that overlap, that can
-  // hold for only one. Calls count(was_used) for each.
+  // hold for only one. Loans have gone with their execution. Calls count(was_used) for each.
   template <class Count>
   void renew(Count count) {
     unsigned taken = 0;
     for (Variable* variable = first_; variable != nullptr; variable = variable->next_) {
       variable->clear((taken & variable->bytes_) == 0, [](const Use& /*use*/) {});
-      count(std::exchange(variable->was_used_, false));
+      count(variable->was_used_);
+      variable->was_used_ = false;
       taken |= variable->bytes_;
     }
   }
@@ -123,12 +131,9 @@ class Cell {
   // Variables that no hint points to wait in this list.
   static void draw_on(Variable*& spares) { spares_ = &spares; }
   [[nodiscard]] bool has_variables() const { return first_ != nullptr; }
-  // Those that have been reread go to `waiting`, if there is one.
-  void give_up_variables(Cell* waiting) {
-    while (Variable* variable = first_) {
-      Variable*& list = variable->is_reread_ && waiting != nullptr ? waiting->first_ : *spares_;
-      first_ = std::exchange(variable->next_, std::exchange(list, variable));
-    }
+  void give_up_variables() {
+    while (Variable* variable = first_)
+      first_ = std::exchange(variable->next_, std::exchange(*spares_, variable));
   }
 
  private:

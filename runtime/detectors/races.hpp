@@ -27,7 +27,8 @@ class RaceDetector {
     }
   }
 
-  [[gnu::always_inline]] static void stamp(Use& use, const Execution& execution, const Thread& thread,
+  template <class UseOrLoan>
+  [[gnu::always_inline]] static void stamp(UseOrLoan& use, const Execution& execution, const Thread& thread,
                                            std::uintptr_t site) {
     use.epoch = thread.epoch;
     use.step = static_cast<std::uint32_t>(execution.scene().steps);

@@ -62,7 +62,7 @@ void Shadow::prepare_to_sweep() {
     if (cell.is_live()) {
       is_live = true;
     } else if (cell.has_variables()) {
-      cell.give_up_variables(&waiting_);
+      cell.give_up_variables();
       if (forgets_hints) Hints::forget_common(word);
     }
     word += kWord;
@@ -86,7 +86,6 @@ std::size_t Shadow::recycle() {
       *link = line.next;
     }
   }
-  waiting_.give_up_variables(nullptr);
   return lines_.size();
 }
 

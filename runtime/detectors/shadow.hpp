@@ -102,7 +102,6 @@ class Shadow {
   AddressMap<Line> lines_;
   Line* first_line_ = nullptr;
   Line* spare_lines_ = nullptr;
-  Cell waiting_;  // variables that will be spare once all hints are forgotten
   bool has_swept_ = false;
   scratch::Vector<Sweep> sweeps_;
 };

@@ -3,7 +3,9 @@
 
 #include <bit>
 #include <cstdint>
+#include <utility>
 
+#include "execution/loans.hpp"
 #include "strategies/thread_set.hpp"
 
 namespace plait {
@@ -12,6 +14,7 @@ struct Use {
   static constexpr std::uint8_t kWrite = 1;
   static constexpr std::uint8_t kAtomic = 2;
   static constexpr std::uint8_t kFree = 4;
+  static constexpr std::uint32_t kLent = ~0U;
 
   // Who made it, to which bytes, and how. With no bytes left it can race with nothing.
   struct Label {
@@ -46,6 +49,24 @@ struct Use {
   void give_up(std::uint8_t bytes) {
     label.lost += std::popcount<std::uint8_t>(label.bytes & bytes);
     label.bytes &= ~bytes;
+  }
+
+  // While it is lent, only its label is here, and its step says where the rest is.
+  [[nodiscard]] bool is_lent() const { return epoch == kLent; }
+  [[nodiscard]] Loan& loan() const { return *pointer_to<Loan>(layout::kScratch.begin + (step * 8UL)); }
+  [[nodiscard]] static Use& behind(const Loan& loan) {
+    return *pointer_to<Use>(layout::kScratch.begin + (loan.use * sizeof(Use)));
+  }
+  // The caller stamps the loan.
+  void lend(Loan& to) {
+    to.use = (address_of(this) - layout::kScratch.begin) / sizeof(Use);
+    epoch = kLent;
+    step = (address_of(&to) - layout::kScratch.begin) / 8;
+  }
+  void take_back() {
+    if (!is_lent()) return;
+    const Loan lent = std::exchange(loan(), {});
+    *this = {lent.epoch, lent.step, lent.site, label};
   }
 
   std::uint32_t epoch;

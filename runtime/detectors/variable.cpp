@@ -17,7 +17,8 @@ Use& Variable::add(std::uint16_t thread) {
     Use* grown = scratch::make_array<Use>(std::size_t{1} << (2 * ++growths_));
     for (std::uint16_t i = 0; i < size_; ++i) {
       grown[i] = uses_[i];
-      uses_[i].label = {};
+      if (grown[i].is_lent()) grown[i].lend(grown[i].loan());
+      uses_[i] = {};
     }
     uses_ = grown;
   }

@@ -39,16 +39,15 @@ class alignas(64) Variable {
     return own;
   }
 
+  // The use may be lent. Its epoch is 0 unless the thread has made it before, with no write since.
   [[gnu::always_inline]] Use* read_quickly(Use::Label label, const VectorClock& clock) {
     Use* own = find(label.thread);
-    if (own != nullptr && own->label == label) {
-      is_reread_ = true;
-      return own;
-    }
+    if (own != nullptr && own->label == label) return own;
     if (!reads_alone_ || !write_.is_known_to(clock)) [[unlikely]] {
       return nullptr;
     }
     if (own == nullptr) own = &make_room(label.thread);
+    own->epoch = 0;
     own->label = label;
     return own;
   }
@@ -71,8 +70,25 @@ class alignas(64) Variable {
     return &write_;
   }
 
-  // Among many threads, only then may hints point to its uses.
-  [[nodiscard]] bool is_reread() const { return is_reread_; }
+  // For a read that its thread has just repeated: the loan to stamp in its place, if it can have one.
+  [[gnu::always_inline]] Loan* lend(Use& read, Loans& loans, std::uintptr_t site) {
+    if (lending_ == Lending::over) return nullptr;
+    if (read.is_lent()) {
+      loans.lead_to(read.loan(), site);
+      return &read.loan();
+    }
+    Loan& loan = loans.room_for(site);
+    if (loan.use != 0) {
+      // Two sites with one place would keep driving each other out.
+      if (loan.site != static_cast<std::uint32_t>(site) && loan.epoch + kEpochsOfIdleLoan > read.epoch)
+        return nullptr;
+      Use::behind(loan).take_back();
+    }
+    lending_ = Lending::begun;
+    writes_alone_ = false;
+    read.lend(loan);
+    return &loan;
+  }
 
  private:
   friend class Cell;
@@ -82,6 +98,18 @@ class alignas(64) Variable {
   static constexpr bool kAreFew = std::is_same_v<Clock, VectorClock::Front>;
   // With more uses than this it keeps an index of them, and a write drops them rather than pass them again.
   static constexpr std::uint32_t kFewUses = 8;
+  static constexpr std::uint32_t kEpochsOfIdleLoan = 16;
+
+  // What has had to be taken back once would have to be again.
+  enum class Lending : std::uint8_t { none, begun, over };
+
+  void take_back_loans() {
+    if (lending_ != Lending::begun) [[likely]] {
+      return;
+    }
+    lending_ = Lending::over;
+    for (Use& use : uses()) use.take_back();
+  }
 
   [[nodiscard]] std::span<Use> uses() const { return {uses_, size_}; }
   [[nodiscard]] bool owns(const Use& use) const {
@@ -125,6 +153,7 @@ class alignas(64) Variable {
     }
     if (has_many) size_ = 0;
     was_used_ |= epochs != 0;
+    lending_ = Lending::none;
     reads_alone_ = writes_alone_ = alone;
   }
 
@@ -135,7 +164,8 @@ class alignas(64) Variable {
     size_ = 0;
     bytes_ = bytes;
     kind_ = kind;
-    reads_alone_ = writes_alone_ = is_reread_ = false;
+    reads_alone_ = writes_alone_ = false;
+    lending_ = Lending::none;
   }
 
   Use& add(std::uint16_t thread);
@@ -145,9 +175,9 @@ class alignas(64) Variable {
   Use* uses_ = &first_;
   Variable* next_ = nullptr;  // in its word
   std::uint16_t size_ = 0;
+  Lending lending_ = Lending::none;
   std::uint8_t growths_ : 7 = 0;  // each gives room for four times as many uses
-  bool is_reread_ : 1 = false;
-  bool was_used_ = false;  // in this execution, as far as clear() has seen
+  bool was_used_ : 1 = false;     // in this execution, as far as clear() has seen
   std::uint8_t bytes_;
   std::uint8_t kind_;  // of its uses
   // Whether no other variable has a use that a read, or a write, of these bytes has to meet.

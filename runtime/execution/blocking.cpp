@@ -44,6 +44,7 @@ void Execution::wake(Thread& thread) {
   thread.op = lock != nullptr ? Op::lock : thread.waits_in;
   if (lock != nullptr) {
     thread.object = lock->address;
+    bar_contenders();
     lock->contenders.add(thread.member);
   }
   if (lock == nullptr || !lock->is_held()) {
@@ -69,7 +70,13 @@ Thread& Execution::choose_waiter(Object& queue) {
 }
 
 void Execution::wake_one(Object& queue) {
-  if (queue.first_waiter != nullptr) wake(choose_waiter(queue));
+  if (queue.first_waiter == nullptr) return;
+  Thread& waiter = choose_waiter(queue);
+  // No strategy has foreseen it, and it may well run next.
+  if (looks_ahead_) [[unlikely]] {
+    fetch(waiter);
+  }
+  wake(waiter);
 }
 
 }  // namespace plait

@@ -40,6 +40,7 @@ struct ClockNode {
 class ClockNodes {
   static constexpr std::uint32_t kSmallestChunk = 100;
   static constexpr std::uint32_t kLargestChunk = 1 << 16;
+  static constexpr std::size_t kBytesFetchedAhead = 640;
 
   struct Chunk {
     std::span<ClockNode> nodes;
@@ -69,7 +70,10 @@ class ClockNodes {
   }
   void give_up_room() { end_ = next_; }
   // To be filled in.
-  ClockNode& add() { return *next_++; }
+  ClockNode& add() {
+    __builtin_prefetch(pointer_to(address_of(next_) + kBytesFetchedAhead), 1);
+    return *next_++;
+  }
 
   // Calls visit(node) for each that the cursor has yet to pass. There must be some node.
   template <class Visit>

@@ -65,6 +65,7 @@ void Execution::stall() {
   }
   self.state = ThreadState::spinning;
   self.waits_in = Op::spin;
+  bar_contenders();
   scene_.runnable.remove(self.id);
   stalled_.push_back(&self);
   const bool alone = scene_.runnable.empty() && timers_.empty() && !spinners_.any_parked();
@@ -90,6 +91,7 @@ void Execution::refuse_stall() {
 
 void Execution::end(Ending ending) {
   if (!stalled_.empty() && ending != Ending::failed && ending != Ending::error) refuse_stall();
+  bar_contenders();
   Outcome& result = outcome();
   result.ending = ending;
   result.steps = scene_.steps;

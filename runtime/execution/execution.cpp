@@ -16,9 +16,8 @@ constexpr std::uint64_t kStepsPerTick = 1024;
 constexpr Time kStepDuration = 1000;
 // Past the step bound, a fair schedule gets this many times as long to end the execution.
 constexpr std::uint64_t kFairFactor = 20;
-constexpr std::uint32_t kThreadsThatFitTheCache = 256;
 // What a step uses of these records lies at their starts.
-constexpr std::size_t kBusyBytesOfThread = 384;
+constexpr std::size_t kBusyBytesOfThread = 320;
 constexpr std::size_t kBusyBytesOfLock = 128;
 
 // From the thread pointer. Working it out each time would read another line of the thread's storage.
@@ -64,41 +63,40 @@ Execution::Execution(Stage& stage)
 
 // Among many threads, each has left the caches by its next step. So it is fetched meanwhile: its record
 // two steps ahead, and what that points to one step ahead.
-[[gnu::always_inline]] inline ThreadId Execution::ask_among_many() {
-  const ThreadId id = ask();
-  upcoming_ = nullptr;
-  if (live_threads_ <= kThreadsThatFitTheCache) return id;
-  const Forecast forecast = strategy_->forecast(scene_);
-  if (index(forecast.next) < scene_.thread_count()) upcoming_ = &thread(forecast.next);
-  later_ = index(forecast.after_next) < scene_.thread_count() ? &thread(forecast.after_next) : upcoming_;
-  has_chores_ = true;
-  return id;
-}
-
 void Execution::do_chores(Thread& thread) {
   if (recorder_ != nullptr) serve_visits(thread);
-  has_chores_ = recorder_ != nullptr;
-  if (upcoming_ == nullptr) return;
-  prefetch_lines(address_of(later_), kBusyBytesOfThread);
-  prefetch_lines(upcoming_->frame - 192, 320);
+  has_chores_ = recorder_ != nullptr || looks_ahead_;
+  if (!looks_ahead_ || strategy_ == nullptr) return;
+  const Forecast forecast = strategy_->forecast(scene_);
+  if (index(forecast.next) < scene_.thread_count()) fetch(this->thread(forecast.next));
+  if (index(forecast.after_next) < scene_.thread_count())
+    prefetch_lines(address_of(&this->thread(forecast.after_next)), kBusyBytesOfThread);
+}
+
+void Execution::fetch(const Thread& thread) const {
+  // Each of these two takes a walk of the page tables, and they can be made at once.
+  __builtin_prefetch(pointer_to(thread.frame));
+  __builtin_prefetch(pointer_to(thread.arena_end != 0 ? thread.arena_end : thread.frame));
+  prefetch_lines(thread.frame - 192, 320);
   // The processor never remembers that a page is missing, so a null pointer costs a search each time.
-  if (upcoming_->object != 0) __builtin_prefetch(pointer_to(upcoming_->object));
-  if (const Object* lock = upcoming_->wanted_lock) prefetch_lines(address_of(lock), kBusyBytesOfLock);
-  if (const std::uintptr_t end = upcoming_->arena_end; end != 0) {
-    __builtin_prefetch(&Slots::arena(index(upcoming_->id)));
-    __builtin_prefetch(pointer_to(end));
-    if (orders_) __builtin_prefetch(&Hints::common_place_of(end + sizeof(Heap::Header)));
+  if (thread.object != 0) __builtin_prefetch(pointer_to(thread.object));
+  if (const Object* lock = thread.wanted_lock) prefetch_lines(address_of(lock), kBusyBytesOfLock);
+  if (thread.arena_end != 0) {
+    __builtin_prefetch(&Slots::arena(index(thread.id)));
+    if (orders_) __builtin_prefetch(&Hints::common_place_of(thread.arena_end + sizeof(Heap::Header)));
   }
   if (!orders_) return;
-  upcoming_->footprint.prefetch();
+  thread.loans->prefetch();
+  thread.footprint.prefetch();
   if (library_frames_are_unused) return;
   if (library_frame_offset == 0)
-    library_frame_offset = address_of(&library_frame) - address_of(thread.fiber.thread_pointer());
-  __builtin_prefetch(pointer_to(address_of(upcoming_->fiber.thread_pointer()) + library_frame_offset));
+    library_frame_offset = address_of(&library_frame) - address_of(self_->fiber.thread_pointer());
+  __builtin_prefetch(pointer_to(address_of(thread.fiber.thread_pointer()) + library_frame_offset));
 }
 
 ThreadId Execution::pick_with_care() {
-  if (scene_.steps < next_attention_ && scene_.runnable.has_several()) return ask_among_many();
+  bar_contenders();
+  if (scene_.steps < next_attention_ && scene_.runnable.has_several()) return ask();
   if (resumed_stall_ != nullptr) refuse_stall();
   if (check_state_ != nullptr) check_state_(*this);
   if (scene_.steps >= next_tick_) keep_time();
@@ -116,7 +114,7 @@ ThreadId Execution::pick_with_care() {
   if (strategy_ == nullptr) {
     id = fair_.pick(scene_);
   } else if (scene_.runnable.has_several()) {
-    id = scene_.runnable.is_small() ? ask() : ask_among_many();
+    id = ask();
   } else if (id = scene_.runnable.next_from(0);
              watcher_ != nullptr && watcher_->pick(scene_) == ThreadId::none) {
     end(Ending::abandoned);
@@ -174,6 +172,7 @@ void Execution::end_idleness() {
 
 std::uint32_t Execution::decide(Choice choice, std::uint32_t count) {
   if (count < 2) return 0;
+  bar_contenders();
   if (strategy_ == nullptr) return fair_.choose(choice, count);
   const std::uint32_t answer = strategy_->choose(scene_, choice, count);
   if (answer == Strategy::kAbandon) end(Ending::abandoned);

@@ -118,7 +118,12 @@ class Execution {
 
   [[gnu::always_inline]] void take(Object& lock, const Thread& self) {
     lock.contenders.remove(self.member);
-    scene_.runnable.remove_all(lock.contenders);
+    if (lock.contenders.has_high_members()) [[unlikely]] {
+      bar_contenders();
+      just_taken_ = &lock;
+    } else {
+      scene_.runnable.remove_all(lock.contenders);
+    }
     lock.holder = self.id;
     lock.holder_number = self.number;
     touch(lock.address, Access::acquire);
@@ -126,7 +131,11 @@ class Execution {
 
   [[gnu::always_inline]] void give_back(Object& lock) {
     lock.holder = ThreadId::none;
-    scene_.runnable.add_all(lock.contenders);
+    if (lock.contenders.has_high_members() && just_taken_ == &lock) [[unlikely]] {
+      just_taken_ = nullptr;
+    } else {
+      scene_.runnable.add_all(lock.contenders);
+    }
     touch(lock.address, Access::release);
   }
 
@@ -211,7 +220,7 @@ class Execution {
   [[nodiscard]] bool has_many_threads() const { return has_many_threads_; }
   [[nodiscard]] const Hints& hints() const { return hints_; }
   void leave_footprint(const void* one, const void* other) const {
-    if (upcoming_ != nullptr) self_->footprint.add(one, other);
+    if (looks_ahead_) self_->footprint.add(one, other);
   }
   // While the sum of the changes is positive, this thread's plain accesses are not checked.
   void ignore_accesses(int change) {
@@ -329,6 +338,14 @@ class Execution {
     return id;
   }
 
+  // Most locks are given back in the step that takes them, so a crowd of contenders stays in `runnable` until
+  // something looks at that.
+  void bar_contenders() {
+    if (just_taken_ != nullptr) [[unlikely]] {
+      scene_.runnable.remove_all(std::exchange(just_taken_, nullptr)->contenders);
+    }
+  }
+
   void plan_attention();
   ThreadId pick_with_care();
   void keep_time();
@@ -339,8 +356,9 @@ class Execution {
   void time_out(const Object* queue, Time deadline);
   void leave_queue(Thread& thread);
   ThreadId free_slot();
+  void become_many();
   void serve_visits(Thread& thread);
-  ThreadId ask_among_many();
+  void fetch(const Thread& thread) const;
   void do_chores(Thread& thread);
   [[nodiscard]] std::uint64_t positions_of_all() const;
   [[noreturn]] void hang(FailureKind kind, std::string message);
@@ -350,11 +368,11 @@ class Execution {
   static inline Execution* under_way_ = nullptr;
 
   Thread* self_ = nullptr;
-  Hints hints_{ThreadId::first};      // a copy of its own
-  bool has_many_threads_ = false;     // more than VectorClock::Front can tell of
-  bool has_chores_;                   // after each switch
-  const Thread* upcoming_ = nullptr;  // among very many threads: likely to run after this one
-  const Thread* later_ = nullptr;     // and after that
+  Hints hints_{ThreadId::first};        // a copy of its own
+  bool has_many_threads_ = false;       // more than VectorClock::Front can tell of
+  bool has_chores_;                     // after each switch
+  bool looks_ahead_ = false;            // among very many threads
+  const Object* just_taken_ = nullptr;  // a lock whose contenders have yet to be barred
   Scene scene_;
   std::uint64_t next_attention_ = 0;  // the step at which pick() next takes its slow path
   Strategy* strategy_;

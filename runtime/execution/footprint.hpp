@@ -12,7 +12,7 @@ class Footprint {
   void add(const void* one, const void* other) { pairs_[next_++ % kPairs] = {one, other}; }
 
   [[gnu::always_inline]] void prefetch() const {
-#pragma GCC unroll 8
+#pragma GCC unroll 4
     for (const Pair& pair : pairs_) {
       __builtin_prefetch(pair.one);
       __builtin_prefetch(pair.other);
@@ -20,7 +20,7 @@ class Footprint {
   }
 
  private:
-  static constexpr unsigned kPairs = 8;
+  static constexpr unsigned kPairs = 4;
 
   struct Pair {
     const void* one;

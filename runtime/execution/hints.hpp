@@ -2,7 +2,7 @@
 // the search.
 //
 // A few threads each have their own, in one table. Those of many threads would not fit the caches, so these
-// have common hints, which lead only as far as the variable, and a few for the reads that they made last.
+// have common hints, which lead only as far as the variable.
 //
 // The tables are too large to clear, so a key names its generation too.
 #pragma once
@@ -34,18 +34,12 @@ class Hints {
     Variable* variable;
   };
 
-  struct LastRead {
-    std::uintptr_t key;
-    Use* use;
-  };
-
   // For threads that exist, it takes effect with suspend().
   static void forget_all() {
     generation_ += kGenerationStep;
     if (generation_ != kSuspended) return;
     std::ranges::fill(table_, Hint{});
     std::ranges::fill(common_table_, CommonHint{});
-    std::ranges::fill(last_reads_, LastRead{});
     generation_ = kGenerationStep;
   }
 
@@ -66,13 +60,8 @@ class Hints {
     return common_table_[((address / 4) + ((address >> 32) * (kSpacing / 4))) % kSize];
   }
   static void forget_common(std::uintptr_t word) { common_place_of(word) = common_place_of(word + 4) = {}; }
-  // The calls of hooks are at least 8 bytes apart, so those of a short loop each have a place.
-  [[nodiscard]] static LastRead& last_read_at(std::uintptr_t site, ThreadId thread) {
-    return last_reads_[(index(thread) * kSites) + ((site / 8) + (4 * index(thread))) % kSites];
-  }
 
  private:
-  static constexpr std::size_t kSites = 32;
   static constexpr std::size_t kSize = 1 << 15;
   // The golden section of the table, in bytes of the program's. Its multiples lie far apart.
   static constexpr std::uint32_t kSpacing = 4 * 20251;
@@ -82,7 +71,6 @@ class Hints {
   static inline std::uintptr_t generation_ = kGenerationStep;
   static inline Hint table_[kSize];
   static inline CommonHint common_table_[kSize];
-  alignas(64) static inline LastRead last_reads_[kMaxThreads * kSites];
 
   std::uintptr_t base_ = generation_;
   std::uint32_t shift_;

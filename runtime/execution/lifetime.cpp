@@ -15,6 +15,7 @@ namespace {
 // When a detached thread ends depends on the schedule, and so would the addresses of whoever got its slot.
 // Such slots are left alone until there are this many.
 constexpr std::uint32_t kSlotsBeforeReuse = 256;
+constexpr std::uint32_t kThreadsThatFitTheCache = 256;
 
 // For the first slots. With more threads than this, their starts are a small part of an execution.
 constinit FiberMould moulds[16];
@@ -40,6 +41,15 @@ constinit FiberMould moulds[16];
   return ThreadId{scene_.thread_count()};
 }
 
+void Execution::become_many() {
+  has_many_threads_ = true;
+  // Questions to the graph take memory, and which are asked depends on what the shadow has kept.
+  if (watcher_ != nullptr && watcher_->relies_on_addresses()) clocks_.settle();
+  Loans::forget_sites();
+  for (std::uint32_t i = 0; orders_ && i < VectorClock::kFirst; ++i)
+    thread(ThreadId{i}).loans = &scratch::make<Loans>();
+}
+
 Thread& Execution::spawn(Thread::Main main, std::size_t stack_size) {
   const ThreadId id = free_slot();
   const Slot* slot = nullptr;
@@ -50,17 +60,20 @@ Thread& Execution::spawn(Thread::Main main, std::size_t stack_size) {
   }
   std::optional<VectorClock> inherited;
   std::uint32_t last_epoch = 0;
+  Loans* loans = &Loans::none;
   if (index(id) == scene_.thread_count()) {
     scene_.threads.push_back(scratch::room_for<Thread>());
-    has_many_threads_ = scene_.thread_count() > VectorClock::kFirst;
-    // Questions to the graph take memory, and which are asked depends on what the shadow has kept.
-    if (has_many_threads_ && watcher_ != nullptr && watcher_->relies_on_addresses()) clocks_.settle();
+    if (scene_.thread_count() > VectorClock::kFirst) [[unlikely]] {
+      if (orders_) loans = &scratch::make<Loans>();
+      if (!has_many_threads_) become_many();
+    }
     stage_.slots_used = std::max(stage_.slots_used, scene_.thread_count());
   } else {
     stage_.slots.renew(index(id));
     // Whatever was done to the old thread's stack is in the new one's past.
     inherited = thread(id).clock;
     last_epoch = thread(id).epoch;
+    loans = thread(id).loans;
     thread(id).clock.clear();
   }
   Thread& child = *new (&thread(id)) Thread(*this, id, *slot);
@@ -78,8 +91,9 @@ Thread& Execution::spawn(Thread::Main main, std::size_t stack_size) {
   } else {
     new (&child.fiber) Fiber(slot->room_for_frames(), slot->thread_pointer, body);
   }
+  child.loans = loans;
   child.number = threads_made_++;
-  ++live_threads_;
+  if (++live_threads_ > kThreadsThatFitTheCache) has_chores_ = looks_ahead_ = true;
   scene_.runnable.add(id);
   if (self_ != nullptr) {
     release(child.clock);
@@ -106,7 +120,7 @@ void Execution::reclaim(Thread& finished) {
 
 void Execution::finish() {
   self_->state = ThreadState::finished;
-  --live_threads_;
+  looks_ahead_ = --live_threads_ > kThreadsThatFitTheCache;
   scene_.runnable.remove(self_->id);
   reach(Op::finish);
   std::unreachable();

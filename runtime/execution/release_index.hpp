@@ -32,9 +32,8 @@ class ReleaseIndex {
       Releases& releases = threads_[node.entry];
       if (node.time <= releases.last_time) return;
       scratch::grow(releases.by_time, (node.time | (kFewTimes - 1)) + 1);
-      while (releases.last_time < node.time) releases.by_time[++releases.last_time] = node.place();
-      releases.last_place = node.place();
-      releases.last_line = line_of(node.place());
+      releases.last = {node.place(), line_of(node.place())};
+      while (releases.last_time < node.time) releases.by_time[++releases.last_time] = releases.last;
     });
   }
 
@@ -44,26 +43,30 @@ class ReleaseIndex {
   }
 
   [[nodiscard]] Place release_of(std::uint32_t entry, std::uint32_t time) const {
-    return threads_[entry].by_time[time];
+    return threads_[entry].by_time[time].place;
   }
 
   // Whether the thread's latest time, or this one, went straight into the node or one before it in its line.
   [[nodiscard]] bool was_released_to(Place place, std::uint32_t entry, std::uint32_t time) const {
     if (place == 0) return false;
     const Place line = line_of(place);
-    if (threads_[entry].last_line == line && threads_[entry].last_place <= place) return true;
-    const Place release = release_of(entry, time);
-    return release <= place && line_of(release) == line;
+    const auto reached = [&](Release release) { return release.line == line && release.place <= place; };
+    return reached(threads_[entry].last) || reached(threads_[entry].by_time[time]);
   }
 
  private:
   static constexpr std::uint32_t kFewTimes = 32;
 
+  // The node itself has long left the caches.
+  struct Release {
+    Place place;
+    Place line;
+  };
+
   struct Releases {
-    std::span<Place> by_time;
+    std::span<Release> by_time;
     std::uint32_t last_time;
-    Place last_place;
-    Place last_line;
+    Release last;
   };
 
   ClockNodes::Cursor cursor_;

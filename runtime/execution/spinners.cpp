@@ -92,6 +92,7 @@ bool Spinners::spins_on(Thread& thread) {
   // A backoff that has reached its ceiling shows in two rounds in a row.
   if (watch.rounds % 64 < 2) judge_purity(thread);
   if (watch.rounds % 4096 == 0) execution_.journal_.beat();
+  execution_.bar_contenders();
   if (--watch.free_rounds > 0 && !must_stop(watch)) return true;
   watch.free_rounds = 0;
   if (watch.leave == Leave::chosen) hopeless_.push_back(watch.anchor->site);

@@ -8,6 +8,7 @@
 #include "execution/fiber.hpp"
 #include "execution/footprint.hpp"
 #include "execution/hints.hpp"
+#include "execution/loans.hpp"
 #include "execution/object.hpp"
 #include "execution/running.hpp"
 #include "execution/vector_clock.hpp"
@@ -88,6 +89,7 @@ struct alignas(64) Thread : Pending {
   std::uint64_t outside_writes = 0;        // to memory other than its own stack, as far as hooks show
   const Object* wanted_lock = nullptr;     // the last that it stood before
   std::uintptr_t arena_end = 0;            // after its last allocation, if any
+  Loans* loans = &Loans::none;
   Footprint footprint;
 
   // While it waits.

@@ -40,20 +40,27 @@ template <std::size_t kSize, std::uint8_t kKind>
   return {thread.id, ((1U << kSize) - 1) << (address & (Shadow::kWord - kSize)), kKind};
 }
 
-// Among many threads: a read that the thread has made at this site before, with no write since.
+// Among many threads: a read that the thread has on loan.
 template <std::size_t kSize>
 [[gnu::always_inline]] inline bool read_again(const Execution& execution, std::uintptr_t address,
                                               std::uintptr_t site) {
   Thread& thread = execution.self();
-  const Hints::LastRead& last = Hints::last_read_at(site, thread.id);
-  if (last.key != execution.hints().key_of(address, kSize, false) || thread.accesses_left == 1 ||
-      last.use->label != label_of_aligned<kSize, 0>(thread, address)) [[unlikely]] {
+  Loan& loan = thread.loans->at(site);
+  if (loan.key != execution.hints().key_of(address, kSize, false) || thread.accesses_left == 1) [[unlikely]] {
     return false;
   }
-  RaceDetector::stamp(*last.use, execution, thread, site);
-  execution.leave_footprint(&last, last.use);
+  RaceDetector::stamp(loan, execution, thread, site);
   --thread.accesses_left;
   return true;
+}
+
+// A read that is repeated within one step is seldom made again, unless it is in a loop. So few of those
+// count.
+[[gnu::always_inline]] inline bool is_worth_lending(const Use& read, const Execution& execution) {
+  constexpr std::uint32_t kOddsWithinAStep = 61;
+  return read.epoch != 0 &&
+         (read.is_lent() || read.step != static_cast<std::uint32_t>(execution.scene().steps) ||
+          execution.self().accesses_left % kOddsWithinAStep == 0);
 }
 
 // Among many threads: an access that any of them has made before, and that races with nothing.
@@ -74,10 +81,16 @@ template <std::size_t kSize, std::uint8_t kKind>
   if (use == nullptr) [[unlikely]] {
     return false;
   }
+  --thread.accesses_left;
+  if (Loan* loan = kKind == 0 && is_worth_lending(*use, execution)
+                       ? hint.variable->lend(*use, *thread.loans, site)
+                       : nullptr) {
+    loan->key = key;
+    RaceDetector::stamp(*loan, execution, thread, site);
+    return true;
+  }
   RaceDetector::stamp(*use, execution, thread, site);
   execution.leave_footprint(&hint, use);
-  if (kKind == 0 && hint.variable->is_reread()) Hints::last_read_at(site, thread.id) = {key, use};
-  --thread.accesses_left;
   if (kKind != 0 && !thread.stack.contains(address)) ++thread.outside_writes;
   return true;
 }

@@ -85,7 +85,7 @@ class Strategy {
   virtual Strategy& decider() { return *this; }
   // A runnable thread, or ThreadId::none to abandon the execution.
   virtual ThreadId pick(const Scene& scene) = 0;
-  // Asked after a pick among many threads.
+  // Asked after each switch among very many threads.
   virtual Forecast forecast(const Scene& /*scene*/) { return {}; }
   // A number below `count`, which is at least 2, or kAbandon.
   virtual std::uint32_t choose(const Scene& scene, Choice choice, std::uint32_t count) = 0;

@@ -9,6 +9,8 @@
 namespace plait {
 namespace {
 
+constexpr int kMostGuesses = 8;
+
 bool are_many(std::uint64_t words) { return std::popcount(words) > 4; }
 
 // Calls change(mine, theirs) on vectors that cover the words in `words`. Returns a bit for each word of those
@@ -140,22 +142,11 @@ ThreadId ThreadSet::draw_among_many(Random& random) const {
   // just before the others.
   const std::uint32_t begin = std::countr_zero(words_);
   const std::uint64_t room = 64 * std::uint64_t{std::bit_width(words_ >> begin) + 1U};
-  if (high_->was_dense) {
-    high_->bits[0] = low_;
-    const std::uint32_t gap = 64 * (begin - 1);
-    std::uint32_t found = index(ThreadId::none);
-#pragma GCC unroll 2
-    for (int pair = 0; pair < 2; ++pair) {
-      const std::uint64_t luck = random.next();
-#pragma GCC unroll 2
-      for (const std::uint64_t half : {luck >> 32, luck & 0xffffffff}) {
-        auto guess = static_cast<std::uint32_t>(half * room >> 32);
-        guess += gap & -static_cast<std::uint32_t>(guess >= 64);
-        found ^= (found ^ guess) & -static_cast<std::uint32_t>(high_->bits[guess / 64] >> (guess % 64) & 1);
-      }
-    }
-    high_->bits[0] = 0;
-    if (ThreadId{found} != ThreadId::none) return ThreadId{found};
+  for (int left = high_->was_dense ? kMostGuesses : 0; left > 0; --left) {
+    auto guess = static_cast<std::uint32_t>(random.below(room));
+    const std::uint64_t is_low = -std::uint64_t{guess < 64};
+    guess += 64 * (begin - 1) & ~is_low;
+    if (((high_->bits[guess / 64] | (low_ & is_low)) >> (guess % 64) & 1) != 0) return ThreadId{guess};
   }
   return search_by([&](std::uint32_t count) {
     high_->was_dense = 4 * std::uint64_t{count} > room;

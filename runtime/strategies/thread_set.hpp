@@ -73,6 +73,7 @@ class ThreadSet {
   }
 
   [[nodiscard]] bool is_small() const { return high_ == nullptr; }
+  [[nodiscard]] bool has_high_members() const { return words_ != 0; }
   // The members with ids below 64.
   [[nodiscard]] std::uint64_t low_bits() const { return low_; }
 

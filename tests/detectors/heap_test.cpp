@@ -37,6 +37,20 @@ TEST(Heap, UseAfterFreeShowsWhereTheBlockCameAndWent) {
 }
 
 // There, the next block gets the freed one's place in the race detector at once.
+TEST(Heap, UseAfterFreeShowsInALoopOfReadsInACrowd) {
+  const auto free_in_round = [](int last) {
+    make_a_crowd();
+    const int* block = escape(new int(1));
+    for (int round = 0; round < 6; ++round) {
+      std::this_thread::yield();
+      racy_peek(*block);
+      if (round == last) delete escape(block);
+    }
+  };
+  EXPECT_EQ(failure_of([&] { free_in_round(4); }), "use-after-free");
+  EXPECT_EQ(failure_of([&] { free_in_round(5); }), "none");
+}
+
 TEST(Heap, UseAfterFreeShowsAmongManyThreadsThatFreeMuch) {
   const auto use = [](int reads, bool in_time) {
     make_a_crowd();

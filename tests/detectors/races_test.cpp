@@ -114,6 +114,37 @@ TEST(Races, AreFoundAmongManyThreads) {
   EXPECT_EQ(failure_of([&] { with_lock_of_last(0); }), "none");
 }
 
+// The writer knows of every read but the last.
+TEST(Races, AreFoundWithTheLastOfManyLikeReadsInACrowd) {
+  const auto read_often = [](bool ends_under_lock, auto overwrite) {
+    make_a_crowd();
+    std::mutex mutex;
+    std::atomic<bool> has_read{false};
+    auto setting = std::make_unique<int>(1);
+    const int& seen = *setting;
+    in_parallel(
+        [&] {
+          for (int round = 0; round < 5; ++round) {
+            std::unique_lock lock(mutex);
+            if (round == 4 && !ends_under_lock) lock.unlock();
+            racy_peek(seen);
+          }
+          has_read.store(true, relaxed);
+        },
+        [&] {
+          while (!has_read.load(relaxed)) std::this_thread::yield();
+          const std::lock_guard lock(mutex);
+          overwrite(setting);
+        });
+  };
+  const auto writes = [](std::unique_ptr<int>& setting) { racy_increment(*setting); };
+  const auto frees = [](std::unique_ptr<int>& setting) { setting.reset(); };
+  EXPECT_EQ(failure_of([&] { read_often(false, writes); }), "data-race");
+  EXPECT_EQ(failure_of([&] { read_often(true, writes); }), "none");
+  EXPECT_EQ(failure_of([&] { read_often(false, frees); }), "data-race");
+  EXPECT_EQ(failure_of([&] { read_often(true, frees); }), "none");
+}
+
 TEST(Races, OutlastTheRecyclingOfFreedMemory) {
   const auto with_churn = [](bool is_shared, bool is_crowded) {
     if (is_crowded) make_a_crowd();

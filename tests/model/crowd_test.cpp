@@ -37,6 +37,42 @@ TEST(Crowds, OfSpinnersLeaveStepsToTheThreadThatTheyWaitFor) {
   EXPECT_LT(result.steps, 10 * kWork);
 }
 
+// Some sections end in the step that began them, and others hold one lock or two across a scheduling point.
+TEST(Crowds, TakeTurnsAtTheirLocks) {
+  constexpr int kThreads = 150;
+  constexpr int kRounds = 30;
+  const Result result = explore({.strategy = "random", .executions = 20}, [] {
+    std::mutex outer;
+    std::mutex inner;
+    std::condition_variable changed;
+    int arrived = 0;
+    int counts[2] = {};
+    const auto add_one = [](int& count, bool pauses) {
+      const int before = count;
+      if (pauses) std::this_thread::yield();
+      count = before + 1;
+    };
+    const auto work = [&](int number) {
+      std::unique_lock lock(outer);
+      if (++arrived == kThreads) changed.notify_all();
+      changed.wait(lock, [&] { return arrived == kThreads; });
+      lock.unlock();
+      for (int round = number; round < number + kRounds; ++round) {
+        if (round % 2 == 0) lock.lock();
+        if (lock.owns_lock()) add_one(counts[0], round % 3 == 0);
+        const std::lock_guard second(inner);
+        if (lock.owns_lock()) lock.unlock();
+        add_one(counts[1], round % 5 == 0);
+      }
+    };
+    std::vector<std::jthread> threads(kThreads);
+    for (int number = 0; number < kThreads; ++number) threads[number] = std::jthread(work, number);
+    threads.clear();
+    if (counts[0] != kThreads * kRounds / 2 || counts[1] != kThreads * kRounds) std::abort();
+  });
+  EXPECT_TRUE(result.ok()) << result.report;
+}
+
 // Some leave by a timeout between two notifications, and others come.
 TEST(Crowds, LoseAnyOneWaiterToEachNotification) {
   constexpr int kWaiters = 30;
