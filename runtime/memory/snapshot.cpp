@@ -1,5 +1,6 @@
 #include "memory/snapshot.hpp"
 
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
@@ -7,6 +8,7 @@
 #include <cstring>
 
 #include "memory/mappings.hpp"
+#include "memory/scratch.hpp"
 #include "support/error.hpp"
 #include "support/processor.hpp"
 
@@ -35,6 +37,12 @@ long count_faults() {
   rusage usage;
   getrusage(RUSAGE_THREAD, &usage);
   return usage.ru_minflt + usage.ru_majflt;
+}
+
+// Otherwise each execution that uses one page more of it than any before would bring on a scan of everything.
+void populate_with_margin(Range used) {
+  const Range pages = whole_pages({used.begin, used.end + (used.size() / 8)});
+  if (pages.size() != 0) syscall(SYS_madvise, pages.begin, pages.size(), MADV_POPULATE_WRITE);
 }
 
 }  // namespace
@@ -78,18 +86,21 @@ bool Snapshot::sees_writes() {
 
 std::vector<Range> Snapshot::newly_written(Range range) {
   std::vector<Range> runs;
-  for (std::uintptr_t page = range.begin; page < range.end;) {
-    const std::size_t count = std::min(kEntriesPerRead, (range.end - page) / kPageSize);
+  for (std::uintptr_t first = range.begin; first < range.end; first += kEntriesPerRead * kPageSize) {
+    const std::size_t count = std::min(kEntriesPerRead, (range.end - first) / kPageSize);
     const auto bytes = static_cast<ssize_t>(count * sizeof(std::uint64_t));
-    const auto offset = static_cast<off_t>(page / kPageSize * sizeof(std::uint64_t));
+    const auto offset = static_cast<off_t>(first / kPageSize * sizeof(std::uint64_t));
     // pread() would note in the control block that the thread can be cancelled, and so write a page.
     if (TEMP_FAILURE_RETRY(syscall(SYS_pread64, pagemap_.number(), entries_.data(), bytes, offset)) !=
         bytes) {
       throw_system_error("cannot read /proc/self/pagemap");
     }
-    for (std::size_t i = 0; i < count; ++i, page += kPageSize) {
-      if (!is_written(entries_[i]) || !known_.insert(page).second) continue;
-      if ((entries_[i] & kSwapped) == 0) ++pages_in_memory_;
+    const std::span entries(entries_.data(), count);
+    for (auto entry = entries.begin();
+         (entry = std::ranges::find_if(entry, entries.end(), is_written)) != entries.end(); ++entry) {
+      const std::uintptr_t page = first + ((entry - entries.begin()) * kPageSize);
+      if (!known_.insert(page).second) continue;
+      if ((*entry & kSwapped) == 0) ++pages_in_memory_;
       if (runs.empty() || runs.back().end != page) runs.push_back({page, page});
       runs.back().end += kPageSize;
     }
@@ -158,6 +169,8 @@ void Snapshot::find_written(std::uint32_t slots_used) {
       scan_stack(index, Slots::kLargestStack);
       scan_arena(index);
     }
+    populate_with_margin(scratch::used());
+    populate_with_margin(scratch::kept());
   }
   if (known_.size() != known) drop_mark();
   // The scan has faults of its own, in the runtime's memory. It writes no page of the program's.
