@@ -9,6 +9,9 @@ add_compile_options(-O2)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp campaign/*.cpp traffic/*.cpp traffic/*/*.cpp)
 add_executable(plait_command ${sources})
 plait_compile_by_directory(plait_command)
+# CLI11 takes long to compile, so the two files that use it share a unit.
+set_source_files_properties(traffic/command.cpp PROPERTIES UNITY_GROUP tools_command)
+target_precompile_headers(plait_command PRIVATE <filesystem> <ranges> <fmt/format.h> <nlohmann/json.hpp>)
 add_executable(plait::command ALIAS plait_command)
 set_target_properties(plait_command PROPERTIES OUTPUT_NAME plait EXPORT_NAME command
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
