@@ -1,10 +1,12 @@
 // `pos`: Yuan, Yang and Gu, "Partial Order Aware Concurrency Sampling" (CAV 2018). Each pending operation
 // has a random priority and the highest runs; operations that race with it then draw new ones. Unlike the
-// paper, a thread that yields, or runs very long, also lets a random other one in.
+// paper, a thread that yields, or runs very long, also lets a random other one in. And among more than 64
+// threads, priorities are drawn for whole groups, which comes close to the same odds.
 #pragma once
 
 #include <vector>
 
+#include "strategies/pos_groups.hpp"
 #include "strategies/sampler.hpp"
 
 namespace plait {
@@ -18,10 +20,12 @@ class Pos final : public Sampler {
 
   bool begin() override {
     priorities_.clear();
+    groups_ = nullptr;
     return Sampler::begin();
   }
 
   ThreadId pick(const Scene& scene) override {
+    if (!scene.runnable.is_small()) return pick_among_many(scene);
     while (priorities_.size() < scene.thread_count()) priorities_.push_back(random().next());
     const ThreadId chosen = should_relent(scene) ? any_allowed(scene) : highest(scene);
     const Pending& step = scene.pending(chosen);
@@ -31,9 +35,20 @@ class Pos final : public Sampler {
     return chosen;
   }
 
+  Forecast forecast(const Scene& /*scene*/) override {
+    return {.next = groups_ != nullptr ? groups_->likely_next() : ThreadId::none};
+  }
+
  private:
+  ThreadId pick_among_many(const Scene& scene) {
+    if (groups_ == nullptr) groups_ = &scratch::make<PosGroups>(random());
+    groups_->update(scene, times_out_early());
+    const ThreadId chosen = should_relent(scene) ? any_allowed(scene) : groups_->highest();
+    groups_->run(chosen);
+    return chosen;
+  }
+
   static bool races(const Pending& one, const Pending& other) {
-    const auto only_reads = [](Op op) { return op == Op::load || op == Op::read; };
     return one.object != 0 && one.object == other.object && !(only_reads(one.op) && only_reads(other.op));
   }
 
@@ -47,6 +62,7 @@ class Pos final : public Sampler {
   }
 
   std::vector<std::uint64_t> priorities_;
+  PosGroups* groups_ = nullptr;
 };
 
 }  // namespace plait

@@ -41,7 +41,7 @@ TEST(Crowds, OfSpinnersLeaveStepsToTheThreadThatTheyWaitFor) {
 TEST(Crowds, TakeTurnsAtTheirLocks) {
   constexpr int kThreads = 150;
   constexpr int kRounds = 30;
-  const Result result = explore({.strategy = "random", .executions = 20}, [] {
+  const auto take_turns = [] {
     std::mutex outer;
     std::mutex inner;
     std::condition_variable changed;
@@ -69,8 +69,41 @@ TEST(Crowds, TakeTurnsAtTheirLocks) {
     for (int number = 0; number < kThreads; ++number) threads[number] = std::jthread(work, number);
     threads.clear();
     if (counts[0] != kThreads * kRounds / 2 || counts[1] != kThreads * kRounds) std::abort();
-  });
-  EXPECT_TRUE(result.ok()) << result.report;
+  };
+  for (const char* strategy : {"random", "pos"}) {
+    const Result result = explore({.strategy = strategy, .executions = 20}, take_turns);
+    EXPECT_TRUE(result.ok()) << result.report;
+  }
+}
+
+// One thread gets far ahead of another much more often if their steps do not race.
+TEST(Crowds, LeavePosTheOddsThatItHasAmongFew) {
+  constexpr int kExecutions = 1500;
+  const auto share_of_long_leads = [](int idlers, bool races) {
+    Result result = explore({.strategy = "pos", .executions = kExecutions, .spurious = 0}, [=] {
+      std::vector<std::jthread> crowd(idlers);
+      for (std::jthread& idler : crowd) idler = std::jthread([] {});
+      crowd.clear();
+      std::atomic<int> shared{0};
+      std::atomic<int> own{0};
+      const auto lag = [&] {
+        const int first = shared++;
+        for (int step = 0; step < 3; ++step) ++(races ? shared : own);
+        observe("lead", shared++ - first > 16 ? "long" : "short");
+      };
+      const auto lead = [&] {
+        for (int step = 0; step < 60; ++step) ++shared;
+      };
+      in_parallel(lag, lead);
+    });
+    EXPECT_TRUE(result.ok()) << result.report;
+    return static_cast<double>(result.observations["lead"]["long"]) / kExecutions;
+  };
+  const double apart = share_of_long_leads(0, false);
+  const double racing = share_of_long_leads(0, true);
+  EXPECT_GT(apart, racing + 0.08);
+  EXPECT_NEAR(share_of_long_leads(70, false), apart, 0.04);
+  EXPECT_NEAR(share_of_long_leads(70, true), racing, 0.02);
 }
 
 // Some leave by a timeout between two notifications, and others come.

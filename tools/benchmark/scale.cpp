@@ -79,6 +79,10 @@ void add_strategies() {
           [strategy](plait::Options& options) { options.strategy = strategy; });
       if (threads == 1000) row->Iterations(200);
     }
+    add_step_cost(
+        std::string("strategy/") + strategy + "/all_at_once", [] { one_lock(1000, 1000); },
+        [strategy](plait::Options& options) { options.strategy = strategy; })
+        ->Iterations(12);
   }
   // It stops once it has seen every state.
   add_benchmark("strategy/states/3",
