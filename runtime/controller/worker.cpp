@@ -119,17 +119,17 @@ void Worker::look_after() {
 }
 
 void Worker::wait_for(std::span<const std::unique_ptr<Worker>> workers, const std::function<void()>& tick) {
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point next_tick = Clock::now() + kTick;
+  auto next_tick = std::chrono::steady_clock::now() + kTick;
   std::vector<pollfd> lifelines;
   while (!std::ranges::all_of(workers, &Worker::has_ended)) {
     lifelines.clear();
     for (const auto& worker : workers)
       lifelines.push_back({worker->has_ended() ? -1 : worker->lifeline_.number(), POLLIN, 0});
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(next_tick - Clock::now());
+    const auto left =
+        std::chrono::ceil<std::chrono::milliseconds>(next_tick - std::chrono::steady_clock::now());
     poll(lifelines.data(), lifelines.size(), static_cast<int>(std::max<long>(left.count(), 0)));
-    const bool is_time = Clock::now() >= next_tick;
-    if (is_time) next_tick = Clock::now() + kTick;
+    const bool is_time = std::chrono::steady_clock::now() >= next_tick;
+    if (is_time) next_tick = std::chrono::steady_clock::now() + kTick;
     for (std::size_t i = 0; i < workers.size(); ++i) {
       if (lifelines[i].revents != 0) workers[i]->reap();
       if (is_time && !workers[i]->has_ended()) workers[i]->look_after();

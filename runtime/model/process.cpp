@@ -45,9 +45,9 @@ void run_program(Thread& thread) {
   thread.routine = [](void* argument) -> void* {
     const auto& program = *static_cast<const Program*>(argument);
     program.call(program.object);
-    Execution& current = std::exchange(running, nullptr)->execution;
-    current.self().frame = address_of(__builtin_frame_address(0));
-    exit_program(current, 0);
+    Execution& own = std::exchange(running, nullptr)->execution;
+    own.self().frame = address_of(__builtin_frame_address(0));
+    exit_program(own, 0);
   };
   Threads::run(thread);
 }

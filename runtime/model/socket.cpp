@@ -8,16 +8,14 @@
 
 namespace plait {
 
-using Kind = OpenFile::Kind;
-
 int Socket::open(int family, int type, int protocol) {
   if (family == AF_UNIX)
-    return create(Kind::socket, [&] { return wire::seal::socket(family, type, protocol); });
+    return create(OpenFile::Kind::socket, [&] { return wire::seal::socket(family, type, protocol); });
   const int style = type & ~(SOCK_CLOEXEC | SOCK_NONBLOCK);
   const bool tcp = style == SOCK_STREAM && (protocol == 0 || protocol == IPPROTO_TCP);
   const bool udp = style == SOCK_DGRAM && (protocol == 0 || protocol == IPPROTO_UDP);
   if ((family != AF_INET && family != AF_INET6) || (!tcp && !udp)) return socket(family, type, protocol);
-  const int made = create(Kind::socket, [&] { return wire::seal::socket(AF_UNIX, type, 0); });
+  const int made = create(OpenFile::Kind::socket, [&] { return wire::seal::socket(AF_UNIX, type, 0); });
   if (made < 0) return made;
   OpenFile& opened = table_.find(made);
   opened.family = static_cast<sa_family_t>(family);
@@ -31,7 +29,7 @@ int Socket::bind(const sockaddr* address, socklen_t size) {
 }
 
 int Socket::listen(int backlog) {
-  if (file().kind == Kind::foreign) refuse_foreign(number());
+  if (file().kind == OpenFile::Kind::foreign) refuse_foreign(number());
   return change([&] {
     loopback().ensure_bound();
     // TCP makes clients wait when the backlog is full, and a local socket would turn them away.
@@ -50,8 +48,8 @@ LocalAddress Socket::route(const sockaddr* address, socklen_t size) {
 }
 
 int Socket::connect(const sockaddr* address, socklen_t size) {
-  if (file().kind == Kind::foreign) refuse_foreign(number());
-  if (file().kind != Kind::socket) return ::connect(number(), address, size);
+  if (file().kind == OpenFile::Kind::foreign) refuse_foreign(number());
+  if (file().kind != OpenFile::Kind::socket) return ::connect(number(), address, size);
   begin(POLLOUT, false);
   if (OutsideLink* link = file().outside) {
     const int error = link->take_error();
@@ -91,13 +89,13 @@ int Socket::show_recorded(const std::string& uri, sockaddr* address, socklen_t* 
 }
 
 int Socket::accept(sockaddr* address, socklen_t* size, int flags) {
-  if (file().kind == Kind::foreign) refuse_foreign(number());
+  if (file().kind == OpenFile::Kind::foreign) refuse_foreign(number());
   begin(POLLIN, false);
   return static_cast<int>(persist([&] {
     LocalAddress peer;
     const int accepted = accept4(number(), peer.data(), &peer.size, flags);
     if (accepted < 0) return accepted;
-    OpenFile& connection = table_.adopt(accepted, Kind::socket);
+    OpenFile& connection = table_.adopt(accepted, OpenFile::Kind::socket);
     connection.family = file().family;
     connection.host = file().host;
     loopback().show_peer(peer, address, size);
@@ -106,7 +104,7 @@ int Socket::accept(sockaddr* address, socklen_t* size, int flags) {
 }
 
 int Socket::shut_down(int how) {
-  if (file().kind == Kind::foreign) refuse_foreign(number());
+  if (file().kind == OpenFile::Kind::foreign) refuse_foreign(number());
   return change([&] {
     if (how != SHUT_RD && file().is_own()) file().broken = true;
     return shutdown(number(), how);
