@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <string>
 
+#include "execution/attachments.hpp"
 #include "execution/object.hpp"
 #include "execution/recorder.hpp"
 #include "execution/spinners.hpp"
@@ -17,27 +18,6 @@
 #include "strategies/fair.hpp"
 
 namespace plait {
-
-class Arenas;
-class RaceDetector;
-class WeakMemory;
-struct Process;
-struct Descriptors;
-class WireReplay;
-class MarkReplay;
-
-// The parts of the layers above that last for one execution. They are made on first use.
-struct Attachments {
-  Arenas* arenas = nullptr;
-  RaceDetector* races = nullptr;
-  Variable* spare_variables = nullptr;  // the race detector's
-  WeakMemory* memory = nullptr;
-  Process* process = nullptr;
-  Descriptors* descriptors = nullptr;
-  WireReplay* wire = nullptr;
-  MarkReplay* marks = nullptr;
-  bool runs_model = false;  // the sequential model of a linearizability check
-};
 
 class Execution {
  public:

@@ -40,8 +40,7 @@ class alignas(64) Loans {
   }
 
   [[gnu::always_inline]] void prefetch() const {
-    for (std::size_t offset = 0; offset < std::min(given_, kSize) * sizeof(Loan); offset += 64)
-      __builtin_prefetch(pointer_to(address_of(this) + offset));
+    prefetch_lines(address_of(this), std::min(given_, kSize) * sizeof(Loan));
   }
 
   // For threads that can have none.

@@ -86,21 +86,18 @@ bool Snapshot::sees_writes() {
 
 std::vector<Range> Snapshot::newly_written(Range range) {
   std::vector<Range> runs;
-  for (std::uintptr_t first = range.begin; first < range.end; first += kEntriesPerRead * kPageSize) {
-    const std::size_t count = std::min(kEntriesPerRead, (range.end - first) / kPageSize);
+  for (std::uintptr_t page = range.begin; page < range.end;) {
+    const std::size_t count = std::min(kEntriesPerRead, (range.end - page) / kPageSize);
     const auto bytes = static_cast<ssize_t>(count * sizeof(std::uint64_t));
-    const auto offset = static_cast<off_t>(first / kPageSize * sizeof(std::uint64_t));
+    const auto offset = static_cast<off_t>(page / kPageSize * sizeof(std::uint64_t));
     // pread() would note in the control block that the thread can be cancelled, and so write a page.
     if (TEMP_FAILURE_RETRY(syscall(SYS_pread64, pagemap_.number(), entries_.data(), bytes, offset)) !=
         bytes) {
       throw_system_error("cannot read /proc/self/pagemap");
     }
-    const std::span entries(entries_.data(), count);
-    for (auto entry = entries.begin();
-         (entry = std::ranges::find_if(entry, entries.end(), is_written)) != entries.end(); ++entry) {
-      const std::uintptr_t page = first + ((entry - entries.begin()) * kPageSize);
-      if (!known_.insert(page).second) continue;
-      if ((*entry & kSwapped) == 0) ++pages_in_memory_;
+    for (std::size_t i = 0; i < count; ++i, page += kPageSize) {
+      if (!is_written(entries_[i]) || !known_.insert(page).second) continue;
+      if ((entries_[i] & kSwapped) == 0) ++pages_in_memory_;
       if (runs.empty() || runs.back().end != page) runs.push_back({page, page});
       runs.back().end += kPageSize;
     }

@@ -36,7 +36,6 @@ TEST(Heap, UseAfterFreeShowsWhereTheBlockCameAndWent) {
   EXPECT_EQ(failure_of([&] { use(true); }), "none");
 }
 
-// There, the next block gets the freed one's place in the race detector at once.
 TEST(Heap, UseAfterFreeShowsInALoopOfReadsInACrowd) {
   const auto free_in_round = [](int last) {
     make_a_crowd();
@@ -51,6 +50,7 @@ TEST(Heap, UseAfterFreeShowsInALoopOfReadsInACrowd) {
   EXPECT_EQ(failure_of([&] { free_in_round(5); }), "none");
 }
 
+// There, the next block gets the freed one's place in the race detector at once.
 TEST(Heap, UseAfterFreeShowsAmongManyThreadsThatFreeMuch) {
   const auto use = [](int reads, bool in_time) {
     make_a_crowd();
