@@ -6,6 +6,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
+#include <numeric>
+#include <span>
 
 #include "memory/mappings.hpp"
 #include "memory/scratch.hpp"
@@ -31,6 +34,11 @@ constexpr std::size_t kMostMarkedPages = 1 << 16;
 
 bool is_written(std::uint64_t entry) {
   return (entry & kSwapped) != 0 || (entry & (kExclusive | kFile)) == kExclusive;
+}
+
+bool may_have_written(std::span<const std::uint64_t> entries) {
+  return (std::reduce(entries.begin(), entries.end(), std::uint64_t{0}, std::bit_or()) &
+          (kSwapped | kExclusive)) != 0;
 }
 
 long count_faults() {
@@ -95,6 +103,10 @@ std::vector<Range> Snapshot::newly_written(Range range) {
         bytes) {
       throw_system_error("cannot read /proc/self/pagemap");
     }
+    if (!may_have_written(std::span(entries_).first(count))) {
+      page += count * kPageSize;
+      continue;
+    }
     for (std::size_t i = 0; i < count; ++i, page += kPageSize) {
       if (!is_written(entries_[i]) || !known_.insert(page).second) continue;
       if ((entries_[i] & kSwapped) == 0) ++pages_in_memory_;
@@ -134,10 +146,9 @@ void Snapshot::scan_arena(std::uint32_t index) {
   in_slots_[index].arena_end = std::max(in_slots_[index].arena_end, round_up(arena.end(), kPageSize));
 }
 
-void Snapshot::scan_stack(std::uint32_t index, std::size_t depth) {
+void Snapshot::scan_top_of_stack(std::uint32_t index) {
   const Slot& slot = slots_[index];
-  scan_slot(index, {slot.stack.end - std::min(depth, slot.stack.size()),
-                    std::max(slot.stack.end, slot.control.end)});
+  scan_slot(index, {slot.stack.end - kUsualDepth, std::max(slot.stack.end, slot.control.end)});
 }
 
 // Each page that it finds has taken a fault. If those are all the faults, no other page can have been
@@ -150,7 +161,7 @@ bool Snapshot::find_where_likely(std::uint32_t slots_used, long faults) {
     if (Slots::arena(index).end() > in_slots_[index].arena_end) scan_arena(index);
   }
   for (std::uint32_t index = 0; index < slots_used && pages_in_memory_ < all; ++index)
-    scan_stack(index, kUsualDepth);
+    scan_top_of_stack(index);
   return pages_in_memory_ == all;
 }
 
@@ -163,7 +174,9 @@ void Snapshot::find_written(std::uint32_t slots_used) {
   if (faults_ < 0 || !find_where_likely(slots_used, faults - faults_)) {
     scan_process();
     for (std::uint32_t index = 0; index < slots_used; ++index) {
-      scan_stack(index, Slots::kLargestStack);
+      // On its own, the rest of a stack is soon seen to be unused.
+      scan_slot(index, {slots_[index].stack.begin, slots_[index].stack.end - kUsualDepth});
+      scan_top_of_stack(index);
       scan_arena(index);
     }
     populate_with_margin(scratch::used());

@@ -82,7 +82,7 @@ class Snapshot {
   void scan_process();
   void scan_slot(std::uint32_t index, Range region);
   void scan_arena(std::uint32_t index);
-  void scan_stack(std::uint32_t index, std::size_t depth);
+  void scan_top_of_stack(std::uint32_t index);
   bool find_where_likely(std::uint32_t slots_used, long faults);
   bool sees_writes();
   void start_afresh();

@@ -9,7 +9,11 @@
 namespace plait {
 namespace {
 
-constexpr int kMostGuesses = 8;
+// One random number has bits enough for this many guesses.
+constexpr int kGuessesAtOnce = 4;
+constexpr int kMostRoundsOfGuesses = 8;
+// With fewer members than one place in so many, counting is quicker than guessing.
+constexpr std::uint64_t kMostPlacesPerMember = 12;
 
 bool are_many(std::uint64_t words) { return std::popcount(words) > 4; }
 
@@ -101,10 +105,23 @@ std::uint32_t ThreadSet::count_all() const {
   return count;
 }
 
-// No branch depends on the rank, which is usually drawn at random.
+// No branch in these two depends on the rank, which is usually drawn at random.
+[[gnu::always_inline]] inline std::uint32_t ThreadSet::position_in(std::uint64_t bits, std::uint32_t rank) {
+  std::uint32_t first = 0;
+#pragma GCC unroll 3
+  for (std::uint32_t width = 32; width >= 8; width /= 2) {
+    const std::uint32_t count = std::popcount(bits & ((std::uint64_t{1} << width) - 1));
+    const std::uint32_t is_passed = count <= rank ? ~0U : 0;
+    rank -= count & is_passed;
+    bits >>= width & is_passed;
+    first += width & is_passed;
+  }
+  return first + kByte[bits & 0xff][rank];
+}
+
 template <class Rank>
-[[gnu::always_inline]] inline ThreadId ThreadSet::search_by(Rank rank_among) const {
-  const std::uint32_t begin = words_ == 0 ? 1 : std::countr_zero(words_);
+[[gnu::noinline]] ThreadId ThreadSet::search_by(Rank rank_among) const {
+  const std::uint32_t begin = std::countr_zero(words_);
   const std::uint32_t words = std::bit_width(words_ >> begin);
   // How many members come before the low word, and before each of the others.
   std::uint32_t before[(kMaxThreads / 64) + 1];
@@ -120,38 +137,43 @@ template <class Rank>
     passed += left / 2 & (before[passed + (left / 2)] <= rank ? ~0U : 0);
   rank -= before[passed];
   const std::uint32_t place = (begin + passed - 1) & (passed != 0 ? ~0U : 0);
-  std::uint64_t bits = (is_small() ? 0 : high_->bits[place]) | (low_ & (place == 0 ? ~std::uint64_t{0} : 0));
-  std::uint32_t first = place * 64;
-  for (std::uint32_t width = 32; width >= 8; width /= 2) {
-    const std::uint32_t count = std::popcount(bits & ((std::uint64_t{1} << width) - 1));
-    const std::uint32_t is_passed = count <= rank ? ~0U : 0;
-    rank -= count & is_passed;
-    bits >>= width & is_passed;
-    first += width & is_passed;
-  }
-  return ThreadId{first + kByte[bits & 0xff][rank]};
+  const std::uint64_t bits = high_->bits[place] | (low_ & (place == 0 ? ~std::uint64_t{0} : 0));
+  return ThreadId{(place * 64) + position_in(bits, rank)};
 }
 
 ThreadId ThreadSet::search(std::uint32_t rank) const {
+  if (words_ == 0) return ThreadId{position_in(low_, rank)};
   return search_by([rank](std::uint32_t /*count*/) { return rank; });
 }
 
-ThreadId ThreadSet::draw_among_many(Random& random) const {
-  if (words_ == 0) return search_by([&](std::uint32_t count) { return random.below(count); });
-  // A guess that hits is as even as a search, and need not wait for a count. The low word counts as lying
-  // just before the others.
-  const std::uint32_t begin = std::countr_zero(words_);
-  const std::uint64_t room = 64 * std::uint64_t{std::bit_width(words_ >> begin) + 1U};
-  for (int left = high_->was_dense ? kMostGuesses : 0; left > 0; --left) {
-    auto guess = static_cast<std::uint32_t>(random.below(room));
-    const std::uint64_t is_low = -std::uint64_t{guess < 64};
-    guess += 64 * (begin - 1) & ~is_low;
-    if (((high_->bits[guess / 64] | (low_ & is_low)) >> (guess % 64) & 1) != 0) return ThreadId{guess};
+// A guess that hits is as even as a search, and need not wait for a count. It also stays the same while other
+// members come and go, which forecasts rely on.
+[[gnu::noinline]] ThreadId ThreadSet::guess(Random& random) const {
+  // Meanwhile the low word lies just before the others.
+  const std::uint32_t first = std::countr_zero(words_) - 1;
+  const std::uint64_t room = 64 * (std::bit_width(words_) - first);
+  std::uint64_t* bits = high_->bits + first;
+  bits[0] = low_;
+  std::uint64_t hit = room;
+  for (int left = high_->was_dense ? kMostRoundsOfGuesses : 0; left > 0 && hit == room; --left) {
+    std::uint64_t luck = random.next();
+#pragma GCC unroll 4
+    for (int count = 0; count < kGuessesAtOnce; ++count) {
+      const std::uint64_t place = Random::take_below(luck, room);
+      hit ^= (hit ^ place) & -(bits[place / 64] >> (place % 64) & 1);
+    }
   }
+  bits[0] = 0;
+  if (hit != room) return static_cast<ThreadId>(hit + (hit < 64 ? 0 : 64 * first));
   return search_by([&](std::uint32_t count) {
-    high_->was_dense = 4 * std::uint64_t{count} > room;
+    high_->was_dense = kMostPlacesPerMember * count > room;
     return random.below(count);
   });
+}
+
+ThreadId ThreadSet::draw_among_many(Random& random) const {
+  if (words_ != 0) return guess(random);
+  return ThreadId{position_in(low_, random.below(std::popcount(low_)))};
 }
 
 }  // namespace plait

@@ -161,6 +161,8 @@ class ThreadSet {
     for (; words != 0; words &= words - 1) visit(std::countr_zero(words));
   }
 
+  static std::uint32_t position_in(std::uint64_t bits, std::uint32_t rank);
+
   High& high();
   void add_high(ThreadId id);
   void remove_high(ThreadId id);
@@ -169,6 +171,8 @@ class ThreadSet {
   [[nodiscard]] std::uint32_t count_all() const;
   [[nodiscard]] ThreadId search(std::uint32_t rank) const;
   [[nodiscard]] ThreadId draw_among_many(Random& random) const;
+  // These two are for sets with high members.
+  [[nodiscard]] ThreadId guess(Random& random) const;
   template <class Rank>
   ThreadId search_by(Rank rank_among) const;
 

@@ -21,7 +21,15 @@ class Random {
   // Uniform in [0, count).
   template <class Count>
   Count below(Count count) {
-    return static_cast<Count>((__uint128_t{next()} * static_cast<std::uint64_t>(count)) >> 64);
+    std::uint64_t luck = next();
+    return static_cast<Count>(take_below(luck, static_cast<std::uint64_t>(count)));
+  }
+
+  // The same from a number that next() gave. What is left in it serves again, with log2(count) fewer bits.
+  static std::uint64_t take_below(std::uint64_t& luck, std::uint64_t count) {
+    const auto taken = static_cast<std::uint64_t>((__uint128_t{luck} * count) >> 64);
+    luck *= count;
+    return taken;
   }
 
   bool one_in(std::uint64_t count) { return below(count) == 0; }
