@@ -78,8 +78,8 @@ add_library(plait::plait ALIAS plait_hooked)
 set_target_properties(plait_hooked PROPERTIES EXPORT_NAME plait)
 target_link_libraries(plait_hooked INTERFACE plait_runtime)
 list(TRANSFORM PLAIT_CLANG_HOOKS PREPEND SHELL: OUTPUT_VARIABLE clang_hooks)
-set(gcc_hooks ${PLAIT_HOOKS} $<BUILD_INTERFACE:-specs=${PROJECT_SOURCE_DIR}/tools/command/hooks.specs>
-    $<INSTALL_INTERFACE:-specs=$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/plait/hooks.specs>)
+set(hook_files $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/tools/command>$<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/plait>)
+set(gcc_hooks ${PLAIT_HOOKS} -specs=${hook_files}/hooks.specs -isystem${hook_files}/gcc)
 target_compile_options(plait_hooked INTERFACE
   "$<$<OR:$<COMPILE_LANG_AND_ID:CXX,GNU>,$<COMPILE_LANG_AND_ID:C,GNU>>:${gcc_hooks}>"
   "$<$<OR:$<COMPILE_LANG_AND_ID:CXX,Clang>,$<COMPILE_LANG_AND_ID:C,Clang>>:${clang_hooks}>")

@@ -27,6 +27,7 @@ file(RELATIVE_PATH installed_headers ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTAL
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/plait)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 configure_file(hooks.specs ${PROJECT_BINARY_DIR}/lib/plait/hooks.specs COPYONLY)
+configure_file(gcc/stdc-predef.h ${PROJECT_BINARY_DIR}/lib/plait/gcc/stdc-predef.h COPYONLY)
 configure_file(../gdb/plait.py ${PROJECT_BINARY_DIR}/lib/plait/plait.py COPYONLY)
 list(JOIN PLAIT_HOOKS " " gcc_hooks)
 list(JOIN PLAIT_CLANG_HOOKS " " clang_hooks)

@@ -75,8 +75,9 @@ void compile(bool is_cxx, const Words& arguments) {
     if (argument != "-fsanitize=thread") command.push_back(without_thread_sanitizer(argument));
   }
   append(split(clang ? PLAIT_CLANG_HOOKS : PLAIT_GCC_HOOKS));
-  append(
-      {clang ? "-Qunused-arguments" : "-specs=" + (installation.libraries / "plait/hooks.specs").string()});
+  const std::filesystem::path hook_files = installation.libraries / "plait";
+  append(clang ? Words{"-Qunused-arguments"}
+               : Words{"-specs=" + (hook_files / "hooks.specs").string(), "-isystem", hook_files / "gcc"});
   append({"-idirafter", installation.headers});
   // For -lplait_traffic. It is last, so that the user's own folders come first.
   if (links) append({"-L", installation.libraries});
