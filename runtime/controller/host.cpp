@@ -1,5 +1,6 @@
 #include "controller/host.hpp"
 
+#include <dlfcn.h>
 #include <sys/single_threaded.h>
 #include <unistd.h>
 #include <unwind.h>
@@ -17,9 +18,22 @@
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/launch.hpp"
-#include "support/processor.hpp"
 
 namespace plait {
+namespace {
+
+// libstdc++ fills a table of the classic locale as it is asked, with no synchronisation. So two threads that
+// each built a std::regex would race, whatever the program did.
+void fill_table_of_narrow_characters() {
+  const auto classic = reinterpret_cast<const void* (*)()>(dlsym(RTLD_DEFAULT, "_ZNSt6locale7classicEv"));
+  const auto facet_of = reinterpret_cast<const void* (*)(const void*)>(
+      dlsym(RTLD_DEFAULT, "_ZSt9use_facetISt5ctypeIcEERKT_RKSt6locale"));
+  const auto fill =
+      reinterpret_cast<void (*)(const void*)>(dlsym(RTLD_DEFAULT, "_ZNKSt5ctypeIcE14_M_narrow_initEv"));
+  if (classic != nullptr && facet_of != nullptr && fill != nullptr) fill(facet_of(classic()));
+}
+
+}  // namespace
 
 std::vector<std::string> process_arguments() {
   const std::string text = read_file("/proc/self/cmdline");
@@ -33,21 +47,19 @@ void survey_process(Program& program) {
   if (const std::optional<std::string> refusal = sanitizer::survey()) throw Error(*refusal);
   if (sanitizer::checks_addresses) sanitizer::introduce(program);
   counters::survey();
-  for (const Module& module : loaded_modules()) {
-    if (!module.has_hooks()) {
-      if (!module.name.empty() && !module.is_toolchain()) program.library_code.push_back(module.code);
-      continue;
-    }
-    program.hooked_code.push_back(module.code);
-    const std::vector<std::string>& sources = unhooked_sources(module);
-    program.unhooked_sources.insert(program.unhooked_sources.end(), sources.begin(), sources.end());
-    program.has_unseen_locks |=
-        !sources.empty() && processor::has_compare_exchange(module.code.begin, module.code.size());
+  const std::vector<Module> modules = loaded_modules();
+  program.hooks = std::ranges::any_of(modules, &Module::has_hooks);
+  for (const Module& module : modules) {
+    const bool has_hooks = module.has_hooks();
+    if (has_hooks) program.hooked_code.push_back(module.code);
+    if (module.is_precompiled_library()) program.library_code.push_back(module.code);
+    if (has_hooks || (program.hooks && module.name.empty()))
+      program.unhooked_sources.append_range(unhooked_sources(module));
   }
-  program.hooks = !program.hooked_code.empty();
   // The unwinder sets itself up under pthread_once. Tracing uses it and exploring does not, so otherwise
   // the program's first exception would take different steps in each.
   _Unwind_Backtrace([](_Unwind_Context* /*frame*/, void* /*unused*/) { return _URC_END_OF_STACK; }, nullptr);
+  if (program.hooks) fill_table_of_narrow_characters();
   program.host_thread = gettid();
   // An emulator has threads of its own, which the C library knows nothing of.
   program.lost_threads =

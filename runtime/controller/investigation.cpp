@@ -226,9 +226,9 @@ Findings investigate(const Case& subject) {
   findings.notes = notes_on(subject.program);
   if (const std::vector<std::string>& files = subject.program.unhooked_sources; !files.empty()) {
     findings.notes.push_back(
-        fmt::format("{}{} had no hooks, so the atomics and plain accesses there were not visible{}.",
-                    files.front(), files.size() > 1 ? fmt::format(" and {} more", files.size() - 1) : "",
-                    subject.program.has_unseen_locks ? ", and no load was stale" : ""));
+        fmt::format("{}{} had no hooks, so the atomics and plain accesses there were not visible, and no "
+                    "memory order anywhere was taken for too weak.",
+                    files.front(), files.size() > 1 ? fmt::format(" and {} more", files.size() - 1) : ""));
   }
   const auto start = std::chrono::steady_clock::now();
   try {

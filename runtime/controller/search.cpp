@@ -45,10 +45,16 @@ class Search {
     if (plan_.nearby != nullptr && !run_nearby()) return;
     if (view_of(plan_.options.strategy) == "states" && !run_states()) return;
     bool exhausted = false;
-    // A proof may come with the very last execution that the budget allows.
-    while (!channel_.journal.stop_requested() && !(exhausted = !strategy->begin()) && has_budget()) {
-      if (!execute(*strategy)) return;
-    }
+    do {
+      const std::uint64_t executions_before = result_.executions;
+      // A proof may come with the very last execution that the budget allows.
+      while (!channel_.journal.stop_requested() && !(exhausted = !strategy->begin()) && has_budget()) {
+        if (!execute(*strategy)) return;
+      }
+      if (result_.executions == executions_before) break;
+      result_.last.reset();
+      if (runner_.stage().outcome.ending != Ending::abandoned) result_.last = sample(*strategy);
+    } while (exhausted && meets_hidden_library());
     result_.diverged_at = strategy->diverged_at();
     const Proof proof = strategy->proof();
     result_.verified = exhausted && proof.complete && !caveats_->overran() && !caveats_->strayed() &&
@@ -63,8 +69,6 @@ class Search {
           fmt::format("The search covered roughly {:.2g}% of the schedules.", 100 * *progress));
     }
     result_.notes.append_range(caveats_->notes());
-    if (result_.executions > 0 && runner_.stage().outcome.ending != Ending::abandoned)
-      result_.last = sample(*strategy);
   }
 
  private:
@@ -133,8 +137,8 @@ class Search {
       result_.steps += report.steps;
       result_.beyond.add(report.beyond);
       caveats_->add(runner_.stage().outcome);
-    } while (!report.found &&
-             (refine(result_.rules, runner_.stage().outcome.wanted) || report.took_too_many));
+    } while (report.found ? is_refuted(*report.found)
+                          : refine(result_.rules, runner_.stage().outcome.wanted) || report.took_too_many);
     result_.states = report.states;
     result_.found = report.found ? report.found : deep_failure;
     if (report.trap && !execute(*std::make_unique<Replay>(*report.trap, true))) return false;
@@ -151,6 +155,7 @@ class Search {
           "No state fails under sequential consistency. States do not hold what weaker atomics "
           "may read, so dfs searched those.");
       rules = usual;
+      has_decided_ = true;
       return true;
     }
     result_.verified = true;
@@ -193,7 +198,9 @@ class Search {
     const bool is_known =
         plan_.fuzzing != nullptr && count_if_known(outcome, plan_.fuzzing->known, result_.harvest.tally);
     if ((outcome.is_failure() && !is_known) || outcome.ending == Ending::error) {
-      result_.found = sample(strategy);
+      Sample found = sample(strategy);
+      if (is_refuted(found)) return start_over();
+      result_.found = std::move(found);
       return false;
     }
     // After a stall the worker is in no state to go on.
@@ -201,11 +208,61 @@ class Search {
     result_.needs_fork = runner_.is_spoilt();
     if (result_.needs_fork) return false;
     if (!refine(result_.rules, outcome.wanted)) return true;
-    searcher_->forget();
-    result_.needs_restart = is_shared_out(plan_.options);
+    const bool goes_on = start_over();
     if (ambushing_) return true;
     const bool suspects = !outcome.suspicions.empty() && plan_.rules.races == Races::report;
-    return (!suspects || ambush(sample(strategy))) && !result_.needs_restart;
+    return (!suspects || ambush(sample(strategy))) && goes_on;
+  }
+
+  // Under refined rules. Returns whether this worker can do that by itself.
+  bool start_over() {
+    searcher_->forget();
+    result_.needs_restart = is_shared_out(plan_.options);
+    return !result_.needs_restart;
+  }
+
+  // Follows the schedule as far as it fits, and notes every way into a library.
+  Sample run_with_traps(const Schedule& schedule) {
+    Stage& stage = runner_.stage();
+    const Rules usual = std::exchange(stage.rules, schedule.rules);
+    Observations* observations = std::exchange(stage.observations, nullptr);
+    stage.rules.refinements.traps_libraries = true;
+    const auto replay = std::make_unique<Replay>(schedule.decisions, true);
+    runner_.run(*replay);
+    Sample again = sample(*replay);
+    stage.rules = usual;
+    stage.observations = observations;
+    return again;
+  }
+
+  [[nodiscard]] bool may_miss_libraries() const {
+    return plan_.program.hooks && !result_.rules.refinements.traps_libraries && !runner_.is_spoilt();
+  }
+
+  // A library that was entered unseen may rule out a race or a stale read. If one rules out this failure, the
+  // rules are refined.
+  bool is_refuted(Sample& found) {
+    const Outcome& outcome = found.outcome;
+    const auto is_stale = [](const Decision& one) {
+      return is_about_stale_reads(one.choice) && one.value != 0;
+    };
+    if (!outcome.is_failure() || !outcome.weak || outcome.stalled || !may_miss_libraries() ||
+        (outcome.kind != FailureKind::data_race && std::ranges::none_of(found.schedule.decisions, is_stale)))
+      return false;
+    Sample again = run_with_traps(found.schedule);
+    if (!again.outcome.trapped) return false;
+    if (!again.outcome.is_failure()) return refine(result_.rules, {.traps_libraries = true});
+    found.schedule = std::move(again.schedule);
+    found.outcome = std::move(again.outcome);
+    return false;
+  }
+
+  // Before a proof: whether the last schedule calls a library that the search has not known of.
+  bool meets_hidden_library() {
+    if (!may_miss_libraries() || caveats_->is_opaque()) return false;
+    const Sample again = run_with_traps(channel_.journal.schedule(runner_.stage().rules));
+    if (again.outcome.trapped) caveats_->add(again.outcome);
+    return again.outcome.trapped;
   }
 
   // Goes back over an execution that suspects races, once for each. Returns whether the search goes on.
@@ -216,14 +273,10 @@ class Search {
     std::uint64_t& stale_reads = runner_.stage().rules.stale_reads;
     const std::uint64_t usual = std::exchange(stale_reads, suspecting.schedule.rules.stale_reads);
     runner_.run(*writer);
-    std::vector<std::uintptr_t> new_sites;
-    new_sites.reserve(suspecting.outcome.wanted.accesses.size());
-    for (const Site& site : suspecting.outcome.wanted.accesses) {
-      new_sites.push_back(plan_.program.hooked_code[site.module].begin + site.offset);
-    }
     ambushing_ = true;
     const bool goes_on = std::ranges::all_of(suspecting.outcome.suspicions, [&](const Suspicion& suspicion) {
-      return execute(*std::make_unique<Ambush>(writer->script(), suspicion, new_sites));
+      return execute(
+          *std::make_unique<Ambush>(writer->script(), suspicion, suspecting.outcome.wanted_addresses));
     });
     ambushing_ = false;
     stale_reads = usual;
@@ -246,6 +299,7 @@ class Search {
 bool refine(Rules& rules, const Refinements& wanted) {
   Refinements& have = rules.refinements;
   bool changed = wanted.before_releases && !std::exchange(have.before_releases, true);
+  changed |= wanted.traps_libraries && !std::exchange(have.traps_libraries, true);
   for (const Site& site : wanted.accesses) {
     if (std::ranges::contains(have.accesses, site)) continue;
     have.accesses.push_back(site);

@@ -5,18 +5,26 @@
 #include <string_view>
 
 #include "memory/symbol_table.hpp"
+#include "support/hash.hpp"
+#include "support/processor.hpp"
 
 namespace plait {
 namespace {
 
+bool starts_with_any(std::string_view file, std::initializer_list<std::string_view> starts) {
+  return std::ranges::any_of(starts, [&](std::string_view start) { return file.starts_with(start); });
+}
+
+// The unwinder, and the libraries behind sanitizers and coverage. Their atomics order nothing else.
+bool is_compiler_support(std::string_view file) {
+  return starts_with_any(file, {"unwind-", "asan_", "lsan_", "ubsan_", "sanitizer_", "interception_", "_gcov",
+                                "libgcov", "GCDAProfiling", "InstrProfiling"});
+}
+
 bool is_exempt(std::string_view file) {
-  constexpr std::string_view kStarts[] = {"crt", "Scrt", "abi-note.", "init.c", "elf-init.", "lse-init.",
-                                          "gtest", "gmock",
-                                          // The libraries behind sanitizers and coverage.
-                                          "asan_", "lsan_", "ubsan_", "sanitizer_", "interception_", "_gcov",
-                                          "libgcov", "GCDAProfiling", "InstrProfiling"};
-  return file.empty() ||
-         std::ranges::any_of(kStarts, [&](std::string_view start) { return file.starts_with(start); });
+  return file.empty() || is_compiler_support(file) ||
+         starts_with_any(file, {"crt", "Scrt", "abi-note.", "init.c", "elf-init.", "lse-init.", "libgcc2.",
+                                "gtest", "gmock"});
 }
 
 // GCC and Clang give each file with hooks a constructor of this name.
@@ -27,14 +35,24 @@ bool is_hook_constructor(std::string_view symbol) {
 std::vector<std::string> read_sources(const Module& module) {
   std::vector<std::string> sources;
   bool is_listed = false;
-  SymbolTable(module).for_each([&](const SymbolTable::Symbol& symbol) {
+  bool has_compiler_support = false;
+  const SymbolTable table(module);
+  table.for_each([&](const SymbolTable::Symbol& symbol) {
     if (symbol.type == STT_FILE) {
       is_listed = !is_exempt(symbol.name);
       if (is_listed) sources.emplace_back(symbol.name);
+      has_compiler_support |= is_compiler_support(symbol.name);
     } else if (is_hook_constructor(symbol.name) && std::exchange(is_listed, false)) {
       sources.pop_back();
     }
   });
+  if (!sources.empty()) return sources;
+  // Without symbols no file shows. Nor does inline assembly, or an operation that Clang has no hook for. But
+  // GoogleTest counts references, so additions tell only where it cannot be told apart.
+  const std::string_view code(pointer_to<const char>(module.code.begin), module.code.size());
+  if ((!has_compiler_support && processor::has_compare_exchange(code)) ||
+      (table.is_stripped() && (!module.has_hooks() || processor::has_fetch_add(code))))
+    sources.push_back("Some code in " + (module.name.empty() ? "the executable" : module.name));
   return sources;
 }
 

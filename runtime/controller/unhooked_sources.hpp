@@ -8,8 +8,8 @@
 
 namespace plait {
 
-// From the symbol table of its file, so a stripped module has none. The toolchain's own files
-// and GoogleTest do not count.
+// From the symbol table of its file. The toolchain's own files and GoogleTest do not count. Where there is
+// such code but no file shows, it gives a phrase instead.
 const std::vector<std::string>& unhooked_sources(const Module& module);
 
 }  // namespace plait

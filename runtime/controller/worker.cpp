@@ -19,6 +19,7 @@
 #include "memory/counters.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/processor.hpp"
 
 namespace plait {
 namespace {
@@ -90,7 +91,8 @@ Worker::Worker(const Job& job, Output output)
   counters::clear();
   run_job(job, memory_);
   if (output == Output::keep) fflush_unlocked(stdout);
-  _exit(0);
+  // The shim of _exit would ask the loader, whose lock the last execution may hold.
+  processor::system_call(SYS_exit_group);
 }
 
 Worker::~Worker() {

@@ -38,6 +38,7 @@ struct PlainOutcome {
   bool stalled = false;        // the watchdog had to stop a thread
   bool killed = false;         // a signal took the whole worker down
   bool opaque = false;         // it called a precompiled library that may synchronise unseen
+  bool trapped = false;        // and only a trap showed that
   bool beyond = false;         // it was cut at a call that the recording has no answer to
   bool offered_spurious = false;
   bool offered_faults = false;
@@ -58,6 +59,7 @@ struct Outcome : PlainOutcome {
     doubt.clear();
     wanted.before_releases = false;
     wanted.accesses.clear();
+    wanted_addresses.clear();
     suspicions.clear();
     race_sites.clear();
   }
@@ -66,6 +68,7 @@ struct Outcome : PlainOutcome {
   // Why the real outside might not have given the replies that it got, if so.
   std::string doubt;
   Refinements wanted;
+  std::vector<std::uintptr_t> wanted_addresses;  // of those accesses
   std::vector<Suspicion> suspicions;
   std::vector<Site> race_sites;  // of the race that it failed with
 

@@ -45,6 +45,7 @@ struct Site {
 // and later executions have it.
 struct Refinements {
   bool before_releases = false;  // some thread looks at a lock or a thread without waiting for it
+  bool traps_libraries = false;  // some thread enters a precompiled library past its stubs
   std::vector<Site> accesses;    // plain accesses that may race
   bool operator==(const Refinements&) const = default;
 };
@@ -64,6 +65,8 @@ struct Rules {
   bool leaks = false;
   // Freed blocks are cleared and reused at once, so that equal states have equal bytes.
   bool canonical = false;
+  // Stored tokens may lack it, and then fit only executions that offer a few choices less.
+  bool is_revised = true;
   Refinements refinements;
   bool operator==(const Rules&) const = default;
 };

@@ -18,16 +18,6 @@ constexpr std::uint8_t kFreeing = Use::kWrite | Use::kFree;
 
 std::uint32_t low_half(std::uintptr_t pc) { return static_cast<std::uint32_t>(pc); }
 
-// A use keeps only half of its address, which is enough to tell the modules with hooks apart.
-std::optional<Site> site_of(const Program& program, std::uint32_t half) {
-  for (std::uint32_t module = 0; module < program.hooked_code.size(); ++module) {
-    const Range code = program.hooked_code[module];
-    const std::uint32_t offset = half - low_half(code.begin);
-    if (offset < code.size()) return Site{module, offset};
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 // A search of states saves the shadow with each state.
@@ -35,18 +25,23 @@ RaceDetector::RaceDetector(Execution& execution)
     : execution_(execution),
       shadow_(Shadow::begin(!execution.stage().follows_crash, execution.stage().pauser == nullptr)),
       lines_until_recycling_(kLeastLinesBetweenRecyclings) {
-  const std::vector<Range>& modules = execution.stage().program.hooked_code;
-  for (const Site& site : execution.rules().refinements.accesses) {
-    if (site.module < modules.size())
-      points_.push_back({modules[site.module].begin + site.offset, site.benign});
-  }
-  if (!points_.empty()) std::ranges::sort(points_, {}, [](const Point& point) { return low_half(point.pc); });
+  const bool has_points = !execution.rules().refinements.accesses.empty();
+  if (has_points) place_points();
   Cell::draw_on(execution.attachments.spare_variables);
   const Recorder* recorder = execution.recorder();
   is_traced_ = recorder != nullptr && recorder->keeps_accesses();
-  gives_hints_ = points_.empty() && execution.stage().pauser == nullptr && !running.has_other_threads();
+  gives_hints_ = !has_points && execution.stage().pauser == nullptr && !running.has_other_threads();
   if (!gives_hints_ || is_traced_) Hints::forget_all();
   execution.ignore_accesses(0);
+}
+
+void RaceDetector::place_points() {
+  points_.clear();
+  for (const Site& site : execution_.rules().refinements.accesses) {
+    if (const std::optional<std::uintptr_t> pc = execution_.hooked_code().address_of(site))
+      points_.push_back({*pc, site.benign});
+  }
+  std::ranges::sort(points_, {}, [](const Point& point) { return low_half(point.pc); });
 }
 
 const RaceDetector::Point* RaceDetector::point_at(std::uint32_t site) const {
@@ -190,8 +185,8 @@ void RaceDetector::suspect(std::uintptr_t word, const Use& earlier, const Use& u
   Thread& self = execution_.self();
   Thread& other = execution_.thread(ThreadId{earlier.label.thread});
   const Point* points[] = {point_at(earlier.site), point_at(use.site)};
-  const Program& program = execution_.stage().program;
-  const std::optional<Site> sites[] = {site_of(program, earlier.site), site_of(program, use.site)};
+  const HookedCode& code = execution_.hooked_code();
+  const std::optional<Site> sites[] = {code.site_of(earlier.site), code.site_of(use.site)};
   const auto is_benign = [&](int i) { return points[i] != nullptr ? points[i]->benign : !sites[i]; };
   const bool suppressed = is_benign(0) && is_benign(1);
 
@@ -212,6 +207,7 @@ void RaceDetector::suspect(std::uintptr_t word, const Use& earlier, const Use& u
     if (points[i] != nullptr || !sites[i] || std::ranges::contains(outcome.wanted.accesses, *sites[i]))
       continue;
     outcome.wanted.accesses.push_back(*sites[i]);
+    outcome.wanted_addresses.push_back(code.address_of(*sites[i]).value_or(0));
     is_new = true;
   }
   if (is_new && outcome.suspicions.size() < kMostSuspicions)

@@ -65,6 +65,9 @@ class RaceDetector {
                                           thread.stack.contains(address) ? 0U : 1U};
   }
 
+  // Finds the accesses that the rules make scheduling points, in the code that is loaded now.
+  void place_points();
+
   // Whether the latest write that hooks have shown there was not atomic.
   [[nodiscard]] bool was_written_plainly(std::uintptr_t address);
 

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "execution/execution.hpp"
+#include "execution/library_traps.hpp"
 #include "execution/signal_mask.hpp"
 #include "memory/sanitizer.hpp"
 #include "support/processor.hpp"
@@ -45,6 +46,10 @@ void on_crash(int signal, siginfo_t* info, void* context) {
   if (signal == SIGSEGV && info->si_code == SI_KERNEL && interrupted.cycle_counter_read() != 0) {
     interrupted.answer_cycle_counter_read(cycles_now(execution));
     if (execution != nullptr) execution->charge(100);
+    return;
+  }
+  if (signal == SIGSEGV && info->si_code == SEGV_ACCERR && library_traps::spring(address_of(info->si_addr))) {
+    if (running != nullptr) running->execution.enter_library(interrupted.sp());
     return;
   }
   if (signal == SIGPIPE && execution != nullptr && SignalMask(execution->self()).hold_back(signal)) return;

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <sys/auxv.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unwind.h>
@@ -71,8 +72,22 @@ _Unwind_Reason_Code look_at_frame(_Unwind_Context* context, void* argument) {
   return _URC_NO_REASON;
 }
 
-[[noreturn]] void refuse_blocking_call(Execution& execution, std::optional<long> number) {
+// It keeps them in its own data, just after its code.
+bool is_lock_of_loader(std::uintptr_t address) {
+  constexpr std::size_t kMostBytes = 1 << 19;
+  return address - getauxval(AT_BASE) < kMostBytes;
+}
+
+[[noreturn]] void refuse_blocking_call(Execution& execution, const processor::Interrupted& interrupted) {
   running = nullptr;
+  const std::optional<long> number = interrupted.restarting_call();
+  // dladdr() would wait for it too.
+  if (number == SYS_futex && is_lock_of_loader(interrupted.first_argument())) {
+    execution.refuse(
+        "A thread waits for the dynamic loader, in which another is running a library's constructors or "
+        "destructors. "
+        "Plait cannot schedule that. Load the library before the threads start.");
+  }
   Call call;
   _Unwind_Backtrace(look_at_frame, &call);
   call.function.remove_prefix(std::min(call.function.find_first_not_of('_'), call.function.size()));
@@ -118,7 +133,7 @@ void on_tick(int /*signal*/, siginfo_t* /*info*/, void* context) {
     execution->refuse(
         "A call on the sequential model does not return. Say when it waits, with blocks_while.");
   }
-  if (blocks) refuse_blocking_call(*execution, call);
+  if (blocks) refuse_blocking_call(*execution, interrupted);
   // The second signal arrives once this handler has returned, on the thread's own stack, where it can wait.
   if (!call && running != nullptr && has_stalled(interrupted, *running, now)) raise(stall_signal());
   errno = saved_errno;

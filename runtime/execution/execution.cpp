@@ -38,7 +38,8 @@ Execution& Execution::begin(Stage& stage, Thread::Main main) {
 
 [[gnu::always_inline]] inline void Execution::plan_attention() {
   const bool every_step = watcher_ != nullptr || recorder_ != nullptr || spinners_.any_parked() ||
-                          !timers_.empty() || strategy_ == nullptr || check_state_ != nullptr;
+                          !timers_.empty() || strategy_ == nullptr || check_state_ != nullptr ||
+                          rules().refinements.traps_libraries;
   next_attention_ = every_step ? 0 : std::min(next_tick_, rules().max_steps + 1);
 }
 
@@ -54,10 +55,12 @@ Execution::Execution(Stage& stage)
       stage_(stage),
       timers_(scene_, stage.rules.time_skip),
       spinners_(*this),
+      hooked_code_(stage.program.hooked_code),
       next_tick_(kStepsPerTick) {
   clocks_.make_current();
   scene_.threads.reserve(8);
   plan_attention();
+  if (stage.rules.refinements.traps_libraries) set_traps();
   for (const std::uintptr_t mutex : stage.program.quiet_mutexes) objects_[mutex].quiet = true;
 }
 
@@ -108,6 +111,7 @@ ThreadId Execution::pick_with_care() {
   if (is_idle()) end_idleness();
   if (stage_.pauser != nullptr && strategy_ != nullptr && stage_.pauser->wants_pause(scene_)) pause();
 
+  if (rules().refinements.traps_libraries) set_traps();
   plan_attention();
 
   ThreadId id{};

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "execution/attachments.hpp"
+#include "execution/hooked_code.hpp"
 #include "execution/object.hpp"
 #include "execution/recorder.hpp"
 #include "execution/spinners.hpp"
@@ -56,6 +57,7 @@ class Execution {
   [[nodiscard]] Recorder* recorder() const { return recorder_; }
   [[nodiscard]] Timers& timers() { return timers_; }
   [[nodiscard]] Spinners& spinners() { return spinners_; }
+  [[nodiscard]] HookedCode& hooked_code() { return hooked_code_; }
   [[nodiscard]] const AddressMap<Object>& objects() const { return objects_; }
   [[nodiscard]] std::uint64_t spurious_left() const { return spurious_left_; }
   [[nodiscard]] std::uint64_t faults() const { return faults_; }
@@ -234,13 +236,20 @@ class Execution {
 
   // A library that the thread has called may have synchronised it with anything that has happened so far.
   void catch_up_with_libraries() {
-    if (library_frames_are_unused || library_frame == 0) [[likely]] {
-      return;
+    if (!library_frames_are_unused && library_frame != 0) [[unlikely]] {
+      catch_up_now();
     }
-    self_->clock.raise_library_step(static_cast<std::uint32_t>(scene_.steps) + 1);
-    outcome().opaque = true;
-    if (processor::caller_stack(self_->frame) >= library_frame) library_frame = 0;
   }
+  // The same before a scheduling point, after which more will have happened.
+  void catch_up_early() {
+    if (!library_frames_are_unused && rules().is_revised) [[unlikely]] {
+      catch_up_with_libraries();
+    }
+  }
+  // For a call that has just returned.
+  void note_library_call();
+  // From the handler of a library's trap.
+  void enter_library(std::uintptr_t stack_pointer);
 
   // The event, if this execution is traced, for the caller to add to.
   Event* record(Op op, const Object* object = nullptr, std::int64_t value = 0) {
@@ -326,6 +335,8 @@ class Execution {
     }
   }
 
+  void catch_up_now();
+  void set_traps();
   void plan_attention();
   ThreadId pick_with_care();
   void keep_time();
@@ -371,6 +382,8 @@ class Execution {
   Timers timers_;
   Spinners spinners_;
   ClockGraph clocks_;
+  HookedCode hooked_code_;
+  std::uint32_t trapped_libraries_ = ~0U;
   Fair fair_;
   std::uint64_t next_tick_;
   std::uint32_t live_threads_ = 0;

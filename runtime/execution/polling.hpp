@@ -32,7 +32,10 @@ namespace plait {
     thread.watched = 0;
     watch.anchor = nullptr;
   }
-  watch.free_rounds = 0;
+  // A loop that was to run out of rounds still does if its later rounds do more, such as yield.
+  if (watch.anchor == nullptr || watch.free_rounds == 0 || watch.leave != SpinWatch::Leave::chosen ||
+      !execution.rules().is_revised)
+    watch.free_rounds = 0;
   watch.reads[thread.watched++] = {site, address, SpinWatch::value_at(address, size), size, op};
   return true;
 }

@@ -30,10 +30,8 @@ struct Program {
   bool lost_threads = false;
   int host_thread = 0;             // the real id of the thread that asked for the search
   std::vector<Range> hooked_code;  // of each module with hooks
-  // Files in those modules that were compiled without hooks, and whether they look as if they have locks of
-  // their own.
+  // What those modules, and the executable beside them, have in them that was compiled without hooks.
   std::vector<std::string> unhooked_sources;
-  bool has_unseen_locks = false;
   std::vector<Range> library_code;  // of each precompiled library
 };
 

@@ -49,7 +49,7 @@ constexpr Range place(std::uintptr_t offset, std::size_t size) {
 inline constexpr Range kScratch = place(0, 0x10'0000'0000);
 inline constexpr Range kSignalStack = place(0x20'0000'0000, 0x10'0000);
 inline constexpr Range kWorkerStack = place(0x20'1000'0000, 0x80'0000);
-inline constexpr Range kStubs = place(0x20'2000'0000, 0x1000'0000);
+inline constexpr Range kStubs = place(0x20'2000'0000, 0x4'0000'0000);
 inline constexpr Range kStacks = place(0x100'0000'0000, kMaxThreads* kStackSpacing);
 inline constexpr Range kArenas = place(0x400'0000'0000, kMaxThreads* kArenaSize);
 // Divided among workers, kSharedSize each.

@@ -39,6 +39,10 @@ struct Module {
   // Plait's own library, or one of the system's or GoogleTest's whose synchronisation Plait knows.
   [[nodiscard]] bool is_toolchain() const;
   [[nodiscard]] bool has_hooks() const { return mentions("__tsan_init"); }
+  // One that may synchronise threads unseen.
+  [[nodiscard]] bool is_precompiled_library() const {
+    return !name.empty() && !is_toolchain() && !has_hooks();
+  }
 };
 
 // In the loader's order, the executable first.

@@ -59,6 +59,7 @@ constexpr const char* kOrderNames[] = {"relaxed", "consume", "acquire", "release
 }
 
 void Atomic::load(void* result, Order order) {
+  execution_.catch_up_early();
   stepped_ = reach_attempt(Op::load, memory_, size_);
   locate({Operation::Kind::load, order});
   copy_value(result, found(), size_);
@@ -69,6 +70,7 @@ void Atomic::load(void* result, Order order) {
 }
 
 void Atomic::store(const void* value, Order order) {
+  execution_.catch_up_early();
   reach(Op::store);
   locate({Operation::Kind::store, order});
   show(Op::store, value, order);
@@ -77,6 +79,7 @@ void Atomic::store(const void* value, Order order) {
 }
 
 void Atomic::update(void* previous, Modify modify, const void* operand, Order order) {
+  execution_.catch_up_early();
   stepped_ = reach_attempt(Op::update, memory_, size_);
   locate({Operation::Kind::update, order});
   copy_value(previous, found(), size_);
@@ -93,6 +96,7 @@ void Atomic::update(void* previous, Modify modify, const void* operand, Order or
 }
 
 bool Atomic::compare_exchange(void* expected, const void* desired, bool weak, Order success, Order failure) {
+  execution_.catch_up_early();
   stepped_ = reach_attempt(Op::compare_exchange, memory_, size_);
   locate({Operation::Kind::compare_exchange, success, failure, expected});
   const bool equal = is_same_value(expected, found(), size_);

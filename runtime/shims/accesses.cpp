@@ -107,7 +107,6 @@ PLAIT_SHIM(void*, __tsan_memset, void* to, int byte, std::size_t size) {
   return std::memset(to, byte, size);
 }
 
-PLAIT_SHIM(void, __tsan_init) {}
 PLAIT_SHIM(void, __tsan_func_entry, void* /*caller*/) {}
 PLAIT_SHIM(void, __tsan_func_exit) {}
 

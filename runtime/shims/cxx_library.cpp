@@ -22,6 +22,15 @@ struct SharedCounts {
 
 }  // namespace
 
+// libstdc++'s first step in waiting on an atomic that is no int. A stub would have the thread in the library
+// for as long as it stays in deeper frames, and so hide the races that the wait does not prevent.
+PLAIT_SHIM(bool, _ZNSt8__detail11__wait_args19_M_setup_proxy_waitEPKv, void* arguments, const void* address) {
+  const bool uses_proxy =
+      PLAIT_REAL(_ZNSt8__detail11__wait_args19_M_setup_proxy_waitEPKv)(arguments, address);
+  if (running != nullptr && running->execution.orders()) running->execution.note_library_call();
+  return uses_proxy;
+}
+
 // libc++'s barrier::arrive.
 PLAIT_SHIM(bool, _ZNSt3__131__arrive_barrier_algorithm_baseEPNS_24__barrier_algorithm_baseEh, void* barrier,
            std::uint8_t phase) {

@@ -14,6 +14,8 @@
 namespace plait {
 namespace {
 
+constexpr std::size_t kRoomForStubs = std::size_t{4} << 20;  // for each module
+
 void protect(Range range, int protection) {
   const Range pages = whole_system_pages(range);
   if (mprotect(pointer_to(pages.begin), pages.size(), protection) != 0)
@@ -35,36 +37,46 @@ class Rerouter {
   Range writable_;
 };
 
-// The C++ libraries use atomics of their own here: to count references, and from GCC 16 on, to wait on
-// atomics.
+// The C++ libraries use atomics of their own here: to count references, for the default memory resource, and
+// from GCC 16 on, to wait on atomics.
 bool synchronises_unseen(std::string_view function) {
   constexpr std::string_view kParts[] = {"exception_ptr",     "__cxa_end_catch", "__shared_weak_count",
                                          "__assoc_sub_state", "__wait_impl",     "__wait_until_impl",
-                                         "__wait_args"};
+                                         "_default_resource"};
   return std::ranges::any_of(kParts, [&](std::string_view part) { return function.contains(part); });
 }
 
 }  // namespace
 
-void reroute_imports(const Program& program) {
-  const std::vector<Range>& libraries = program.library_code;
-  Rerouter reroute;
-  map_fixed(layout::kStubs, Mapping::writable);
-  std::uintptr_t next_stub = layout::kStubs.begin;
-  for (const Module& module : loaded_modules()) {
-    if (!std::ranges::contains(program.hooked_code, module.code.begin, &Range::begin)) continue;
-    for (const Module::Import& import : module.imports()) {
-      std::uintptr_t target = checked_version_of(import.name, *import.slot);
-      if (synchronises_unseen(import.name) ||
-          std::ranges::any_of(libraries, [&](Range code) { return code.contains(*import.slot); })) {
-        target = next_stub;
-        next_stub += processor::write_marking_stub(pointer_to(next_stub), &library_frame,
-                                                   &library_frames_are_unused, *import.slot);
-      }
-      if (target != 0) reroute(import, target);
-    }
+void reroute_imports(std::span<const Module> modules, std::size_t place) {
+  std::vector<Range> libraries;
+  for (const Module& module : modules) {
+    if (module.is_precompiled_library()) libraries.push_back(module.code);
   }
-  if (next_stub != layout::kStubs.begin) protect({layout::kStubs.begin, next_stub}, PROT_READ | PROT_EXEC);
+  const std::uintptr_t first_stub = layout::kStubs.begin + (place * kRoomForStubs);
+  const Range stubs{first_stub, first_stub + kRoomForStubs};
+  protect(stubs, PROT_READ | PROT_WRITE);
+  std::uintptr_t next_stub = first_stub;
+  Rerouter reroute;
+  for (const Module::Import& import : modules[place].imports()) {
+    std::uintptr_t target = checked_version_of(import.name, *import.slot);
+    if (synchronises_unseen(import.name) ||
+        std::ranges::any_of(libraries, [&](Range code) { return code.contains(*import.slot); })) {
+      target = next_stub;
+      next_stub += processor::write_marking_stub(pointer_to(next_stub), &library_frame,
+                                                 &library_frames_are_unused, *import.slot);
+    }
+    if (target != 0) reroute(import, target);
+  }
+  protect(stubs, PROT_READ | PROT_EXEC);
+}
+
+void reroute_all_imports() {
+  map_fixed(layout::kStubs, Mapping::reserved);
+  const std::vector<Module> modules = loaded_modules();
+  for (std::size_t place = 0; place < modules.size(); ++place) {
+    if (modules[place].has_hooks()) reroute_imports(modules, place);
+  }
 }
 
 void hide_counters() {

@@ -151,6 +151,15 @@ FAILS(a_bounded_spin_may_give_up_first, "assertion") {
   with_flag_set_after(0ms, [](const std::atomic<bool>& flag) { CHECK(is_set_within_rounds(flag, 1000)); });
 }
 
+FAILS(a_bounded_spin_that_comes_to_yield_may_give_up_first, "assertion") {
+  with_flag_set_after(0ms, [](const std::atomic<bool>& flag) {
+    for (int round = 0; !flag; ++round) {
+      CHECK(round < 100);
+      if (round >= 12) std::this_thread::yield();
+    }
+  });
+}
+
 CONFORMS(a_spin_on_the_clock_ends) {
   const auto deadline = steady_clock::now() + 5ms;
   while (steady_clock::now() < deadline) continue;

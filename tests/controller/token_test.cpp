@@ -36,7 +36,8 @@ Token random_token(std::uint64_t seed) {
            flip(),
            flip(),
            flip(),
-           {flip()}};
+           flip(),
+           {flip(), flip()}};
   while (flip()) rules.refinements.accesses.push_back({static_cast<std::uint32_t>(any()), any()});
   std::vector<Decision>& decisions = token.schedule.decisions;
   for (std::uint64_t runs = random() % 30; runs > 0; --runs) {
@@ -52,7 +53,7 @@ auto contents(const Token& token) {
   return std::tuple(token.kind, token.steps, token.landmark, token.search, rules.seed, rules.max_steps,
                     rules.spurious, rules.time_skip, rules.processors, rules.stale_reads, rules.faults,
                     rules.recording, rules.races, rules.endless, rules.leaks, rules.canonical,
-                    rules.refinements, values);
+                    rules.is_revised, rules.refinements, values);
 }
 
 TEST(Token, KeepsAllThatItIsGivenInOneShellWord) {

@@ -91,6 +91,22 @@ TEST(Explore, ReplaysATokenOfFormatOne) {
             "deadlock");
 }
 
+// Under its rules, the loop waits after the yield. Under today's it would run on.
+TEST(Explore, ReplaysATokenOfUnrevisedRules) {
+  const auto spin_and_yield = [] {
+    std::atomic<bool> is_set{false};
+    std::thread other([&] { is_set = true; });
+    int rounds = 0;
+    for (; !is_set; ++rounds) {
+      if (rounds == 12) std::this_thread::yield();
+    }
+    other.join();
+    if (rounds == 13) std::abort();
+  };
+  EXPECT_EQ(plait::explore({.replay = "plait1-02fKMxw_h6wOMu2wEUH-244000c19212CLCLq"}, spin_and_yield).kind,
+            "assertion");
+}
+
 TEST(Explore, PassesAReplayThatFitsAndNoLongerFails) {
   bool buggy = true;
   const auto body = [&] {

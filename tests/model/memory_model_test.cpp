@@ -99,6 +99,12 @@ TEST(Litmus, EveryExhaustiveSearchSeesWeakOutcomes) {
   EXPECT_EQ(run(store_buffering(relaxed, relaxed, relaxed), {}).size(), 4);
 }
 
+TEST(Litmus, StatesGoesOnToWeakOutcomesHoweverManyStatesThereAre) {
+  std::vector<Code> threads = store_buffering(relaxed, relaxed, relaxed);
+  threads.push_back({store(kZ, 1, relaxed), store(kZ, 2, relaxed), store(kZ, 3, relaxed)});
+  EXPECT_EQ(run(threads, {.strategy = "states"}).size(), 4);
+}
+
 // Without a bound on its reach, the load after the flag could still see 0.
 Result read_behind(int writes, bool updates) {
   return explore({.strategy = "dfs", .stale_reads = 1}, [=] {

@@ -11,6 +11,7 @@
 #include <cstring>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <type_traits>
 
 #include "support/hash.hpp"
@@ -76,11 +77,12 @@ inline std::uint64_t hash_caller(std::uintptr_t frame, std::uintptr_t stack_end,
   return hash_bytes(pointer_to(caller_stack(frame)), stack_end - caller_stack(frame), registers);
 }
 
-inline long system_call(long number, long first = 0, long second = 0) {
+inline long system_call(long number, long first = 0, long second = 0, long third = 0) {
   register long x8 asm("x8") = number;
   register long x0 asm("x0") = first;
   register long x1 asm("x1") = second;
-  asm volatile("svc 0" : "+r"(x0) : "r"(x8), "r"(x1) : "memory");
+  register long x2 asm("x2") = third;
+  asm volatile("svc 0" : "+r"(x0) : "r"(x8), "r"(x1), "r"(x2) : "memory");
   return x0;
 }
 
@@ -145,13 +147,17 @@ inline std::size_t write_marking_stub(std::byte* place, const std::uintptr_t* ma
   return sizeof stub;
 }
 
-// Looks for `cas` and for an exclusive load. The helpers of outline atomics hold both.
-inline bool has_compare_exchange(std::uintptr_t code, std::size_t size) {
-  return std::ranges::any_of(std::span(pointer_to<const std::uint32_t>(code), size / 4),
-                             [](std::uint32_t word) {
-                               return (word & 0x3fa07c00) == 0x08a07c00 || (word & 0x3fff7c00) == 0x085f7c00;
-                             });
+inline bool has_instruction(std::string_view code, std::uint32_t mask, std::uint32_t bits) {
+  return std::ranges::any_of(std::span(reinterpret_cast<const std::uint32_t*>(code.data()), code.size() / 4),
+                             [&](std::uint32_t word) { return (word & mask) == bits; });
 }
+
+// Looks for `cas` and for an exclusive load. The helpers of outline atomics hold both.
+inline bool has_compare_exchange(std::string_view code) {
+  return has_instruction(code, 0x3fa07c00, 0x08a07c00) || has_instruction(code, 0x3fff7c00, 0x085f7c00);
+}
+// Looks for `ldadd`.
+inline bool has_fetch_add(std::string_view code) { return has_instruction(code, 0x3f20fc00, 0x38200000); }
 
 class Interrupted {
  public:
@@ -168,6 +174,8 @@ class Interrupted {
     if (!is_system_call(pc())) return std::nullopt;
     return registers_.regs[8];
   }
+
+  [[nodiscard]] std::uintptr_t first_argument() const { return registers_.regs[0]; }
 
   [[nodiscard]] bool call_was_cut_short() const {
     return static_cast<long>(registers_.regs[0]) == -EINTR && is_system_call(pc() - 4);

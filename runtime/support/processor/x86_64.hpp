@@ -69,9 +69,12 @@ inline std::uint64_t hash_caller(std::uintptr_t frame, std::uintptr_t stack_end,
 }
 
 // A system call that bypasses the C library and leaves errno alone.
-inline long system_call(long number, long first = 0, long second = 0) {
+inline long system_call(long number, long first = 0, long second = 0, long third = 0) {
   long result = 0;
-  asm volatile("syscall" : "=a"(result) : "a"(number), "D"(first), "S"(second) : "rcx", "r11", "memory");
+  asm volatile("syscall"
+               : "=a"(result)
+               : "a"(number), "D"(first), "S"(second), "d"(third)
+               : "rcx", "r11", "memory");
   return result;
 }
 
@@ -161,15 +164,18 @@ inline std::size_t write_marking_stub(std::byte* place, const std::uintptr_t* ma
   return sizeof code;
 }
 
-// Whether the code seems to hold a `lock cmpxchg`, which code with hooks never does.
-inline bool has_compare_exchange(std::uintptr_t code, std::size_t size) {
-  const std::string_view bytes(pointer_to<const char>(code), size);
-  for (std::size_t at = 2; (at = bytes.find("\x0f\xb1", at + 1)) != std::string_view::npos;) {
-    const bool has_register_prefix = (bytes[at - 1] & 0xf0) == 0x40;
-    if (bytes[at - (has_register_prefix ? 2 : 1)] == '\xf0') return true;
+// Whether the code seems to hold an instruction with the prefix `lock`, whose opcode has two bytes.
+inline bool has_locked(std::string_view bytes, char second_byte) {
+  for (std::size_t at = 2; (at = bytes.find(second_byte, at + 1)) != std::string_view::npos;) {
+    const bool has_register_prefix = (bytes[at - 2] & 0xf0) == 0x40;
+    if (bytes[at - 1] == '\x0f' && bytes[at - (has_register_prefix ? 3 : 2)] == '\xf0') return true;
   }
   return false;
 }
+
+// Code with hooks has neither.
+inline bool has_compare_exchange(std::string_view code) { return has_locked(code, '\xb1'); }
+inline bool has_fetch_add(std::string_view code) { return has_locked(code, '\xc1'); }
 
 // The registers of code that a signal interrupted.
 class Interrupted {
@@ -188,6 +194,8 @@ class Interrupted {
     if (static_cast<std::uintptr_t>(registers_[REG_RCX]) != pc() + 2) return std::nullopt;
     return registers_[REG_RAX];
   }
+
+  [[nodiscard]] std::uintptr_t first_argument() const { return registers_[REG_RDI]; }
 
   [[nodiscard]] bool call_was_cut_short() const {
     return static_cast<std::uintptr_t>(registers_[REG_RCX]) == pc() && registers_[REG_RAX] == -EINTR;
