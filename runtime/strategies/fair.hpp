@@ -9,11 +9,14 @@ namespace plait {
 
 class Fair {
  public:
-  ThreadId pick(const Scene& scene) {
+  ThreadId pick(const Scene& scene) { return pick(scene, scene.runnable); }
+
+  // Leaving early timeouts out of the candidates gives the same odds sooner, but not the same schedule.
+  ThreadId pick(const Scene& scene, const ThreadSet& candidates) {
     const bool can_go_on = scene.runnable.contains(scene.current) && !scene.early.contains(scene.current);
     if (can_go_on && !random_.one_in(4)) return scene.current;
-    for (;;) {
-      const ThreadId id = scene.runnable.at(random_.below(scene.runnable.size()));
+    for (const std::uint32_t count = candidates.size();;) {
+      const ThreadId id = candidates.at(random_.below(count));
       if (!scene.early.contains(id)) return id;
     }
   }

@@ -52,8 +52,7 @@ ThreadId Pct::best(const Scene& scene) {
   const auto can_run = [&](ThreadId id) { return scene.runnable.contains(id) && allows(scene, id); };
   if (scene.runnable.is_small()) return priorities_[priorities_.find(0, can_run)];
   if (sets_ == nullptr) sets_ = &scratch::make<Sets>();
-  sets_->woken.assign(sets_->passed);
-  sets_->woken.keep_only(scene.runnable);
+  sets_->woken.assign_common(sets_->passed, scene.runnable);
   if (!sets_->woken.empty()) forget_passed();
   for (; !can_run(priorities_[passed_]); ++passed_) sets_->passed.add(priorities_[passed_]);
   return priorities_[passed_];

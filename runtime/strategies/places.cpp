@@ -1,6 +1,7 @@
 #include "strategies/places.hpp"
 
 #include <algorithm>
+#include <functional>
 
 namespace plait {
 
@@ -18,7 +19,10 @@ ThreadId Places::pick(const Scene& scene) {
       !scene.runnable.is_small() && (census_ == nullptr || census_->places.size() <= kMostPlaces);
   if (has_census) update_census(scene);
   if (should_relent(scene)) return any_allowed(scene);
-  if (reshuffle_odds_ != 0 && random().one_in(reshuffle_odds_)) salt_ = random().next();
+  if (reshuffle_odds_ != 0 && random().one_in(reshuffle_odds_)) {
+    salt_ = random().next();
+    is_ranked_ = false;
+  }
   return has_census ? pick_among_many(scene) : pick_among_few(scene);
 }
 
@@ -46,12 +50,14 @@ void Places::update_census(const Scene& scene) {
     place_of[index(scene.current)]->threads.remove(scene.current);
     counted.remove(scene.current);
   }
-  newcomers.assign(scene.runnable);
-  newcomers.remove_all(counted);
+  newcomers.assign_difference(scene.runnable, counted);
   for (const ThreadId id : newcomers) {
     const std::uint64_t position = scene.pending(id).position();
     auto place = std::ranges::find(places, position, &Place::position);
-    if (place == places.end()) place = places.insert(place, &scratch::make<Place>(position));
+    if (place == places.end()) {
+      place = places.insert(place, &scratch::make<Place>(position));
+      is_ranked_ = false;
+    }
     (*place)->threads.add(id);
     place_of[index(id)] = *place;
     counted.add(id);
@@ -59,21 +65,18 @@ void Places::update_census(const Scene& scene) {
 }
 
 ThreadId Places::pick_among_many(const Scene& scene) {
-  ThreadSet& able = census_->some;
-  const auto find_able = [&](const Place& place) {
-    able.assign(place.threads);
-    able.keep_only(scene.runnable);
-    if (!times_out_early()) able.remove_all(scene.early);
-  };
-  const Place* best = nullptr;
-  for (const Place* place : census_->places) {
-    if (best != nullptr && mix(salt_, place->position) < mix(salt_, best->position)) continue;
-    find_able(*place);
-    if (!able.empty()) best = place;
+  if (!std::exchange(is_ranked_, true)) {
+    std::ranges::sort(census_->places, std::greater(),
+                      [&](const Place* place) { return mix(salt_, place->position); });
   }
-  if (best == nullptr) return ThreadId::none;
-  find_able(*best);
-  return any(able);
+  const ThreadSet& all = allowed(scene);
+  ThreadSet& able = census_->some;
+  for (const Place* place : census_->places) {
+    if (place->threads.empty()) continue;
+    able.assign_common(place->threads, all);
+    if (!able.empty()) return any(able);
+  }
+  return ThreadId::none;
 }
 
 }  // namespace plait

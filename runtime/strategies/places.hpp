@@ -38,6 +38,7 @@ class Places final : public Sampler {
   std::uint64_t salt_ = 0;
   std::uint64_t reshuffle_odds_ = 0;
   Census* census_ = nullptr;  // of this execution
+  bool is_ranked_ = false;    // its places are in order, the best first
 };
 
 }  // namespace plait

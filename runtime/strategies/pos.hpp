@@ -42,7 +42,7 @@ class Pos final : public Sampler {
  private:
   ThreadId pick_among_many(const Scene& scene) {
     if (groups_ == nullptr) groups_ = &scratch::make<PosGroups>(random());
-    groups_->update(scene, times_out_early());
+    groups_->update(scene, allowed(scene));
     const ThreadId chosen = should_relent(scene) ? any_allowed(scene) : groups_->highest();
     groups_->run(chosen);
     return chosen;

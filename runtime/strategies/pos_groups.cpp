@@ -41,15 +41,12 @@ void PosGroups::admit(ThreadId id, const Pending& pending) {
   if (leads || was_set_aside) enqueue(group);
 }
 
-void PosGroups::update(const Scene& scene, bool times_out_early) {
+void PosGroups::update(const Scene& scene, const ThreadSet& able) {
   scratch::grow(group_of_, scene.thread_count());
-  able_.assign(scene.runnable);
-  if (!times_out_early) able_.remove_all(scene.early);
-  some_.assign(able_);
-  some_.remove_all(grouped_);
+  able_ = &able;
+  some_.assign_difference(able, grouped_);
   for (const ThreadId id : some_) admit(id, scene.pending(id));
-  some_.assign(set_aside_);
-  some_.keep_only(able_);
+  some_.assign_common(set_aside_, able);
   while (!some_.empty()) {
     Group& group = *group_of_[index(*some_.begin())];
     some_.remove_all(group.members);
@@ -60,9 +57,8 @@ void PosGroups::update(const Scene& scene, bool times_out_early) {
 ThreadId PosGroups::highest() {
   for (;; queue_.pop_back()) {
     if (const Group& group = *queue_.front().group; queue_.front().version == group.version) {
-      if (able_.contains(group.best)) return group.best;
-      some_.assign(group.members);
-      some_.keep_only(able_);
+      if (able_->contains(group.best)) return group.best;
+      some_.assign_common(group.members, *able_);
       if (!some_.empty()) return some_.draw(random_);
       set_aside_.add_all(group.members);
     }

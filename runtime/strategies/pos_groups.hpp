@@ -20,8 +20,8 @@ class PosGroups {
  public:
   explicit PosGroups(Random& random) : random_(random) {}
 
-  // At each pick, before the next two.
-  void update(const Scene& scene, bool times_out_early);
+  // At each pick, before the next two, with the threads that may run.
+  void update(const Scene& scene, const ThreadSet& able);
   ThreadId highest();
   // The thread takes its step, and operations that race with that draw again.
   void run(ThreadId id);
@@ -56,7 +56,7 @@ class PosGroups {
   AddressMap<Group> groups_;
   std::span<Group*> group_of_;    // by thread
   scratch::Vector<Entry> queue_;  // a heap
-  ThreadSet able_;
+  const ThreadSet* able_ = nullptr;
   ThreadSet grouped_;
   ThreadSet set_aside_;  // the members of groups that have left the queue, as none of them could run
   ThreadSet some_;

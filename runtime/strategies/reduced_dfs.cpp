@@ -141,7 +141,7 @@ bool ReducedDfs::share_out(const Scene& scene, const Node& parent, Node& node) {
 
 ThreadId ReducedDfs::pick(const Scene& scene) {
   gave_up_ |= depth_ > kMostSteps || depth_ * scene.thread_count() > kMostClockEntries;
-  if (gave_up_) return fair_.pick(scene);
+  if (gave_up_) return fair_.pick(scene, scene.runnable.is_small() ? scene.runnable : on_time_.of(scene));
   close_step();
   natural_.advance(scene);
   if (depth_ + 1 == size_ && !open_node(scene)) return ThreadId::none;

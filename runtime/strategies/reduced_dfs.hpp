@@ -14,6 +14,7 @@
 
 #include "strategies/fair.hpp"
 #include "strategies/natural.hpp"
+#include "strategies/on_time.hpp"
 #include "strategies/share.hpp"
 #include "strategies/step_order.hpp"
 #include "strategies/strategy.hpp"
@@ -85,6 +86,7 @@ class ReducedDfs final : public Strategy {
   Natural natural_;
   Fair fair_;
   StepOrder order_;
+  OnTime on_time_;
 };
 
 }  // namespace plait

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "strategies/on_time.hpp"
 #include "strategies/strategy.hpp"
 #include "support/random.hpp"
 
@@ -38,12 +39,18 @@ class Sampler : public Strategy {
     return threads.draw(luck);
   }
 
-  [[nodiscard]] bool times_out_early() const { return times_out_early_; }
   // Whether this execution lets the thread run now; it may not want timeouts to fire early.
   [[nodiscard]] bool allows(const Scene& scene, ThreadId id) const {
     return times_out_early_ || !scene.early.contains(id);
   }
+  // All the runnable threads that it allows, for this pick.
+  const ThreadSet& allowed(const Scene& scene) {
+    return times_out_early_ ? scene.runnable : on_time_.of(scene);
+  }
   ThreadId any_allowed(const Scene& scene) {
+    if (!scene.runnable.is_small()) [[unlikely]] {
+      return any(allowed(scene));
+    }
     for (;;) {
       if (const ThreadId id = any(scene.runnable); allows(scene, id)) return id;
     }
@@ -75,6 +82,7 @@ class Sampler : public Strategy {
   std::optional<std::uint64_t> fault_odds_;
   std::uint64_t slice_ = 0;
   std::uint64_t picks_ = 0;
+  OnTime on_time_;
 };
 
 }  // namespace plait

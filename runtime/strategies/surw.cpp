@@ -56,8 +56,7 @@ ThreadId Surw::pick_among_many(const Scene& scene) {
   const bool all_wait = waiting.includes(scene.runnable);
   waiting.remove(intended_);
   if (all_wait && scene.runnable.contains(intended_) && allows(scene, intended_)) return intended_;
-  free.assign(scene.runnable);
-  free.remove_all(waiting);
+  free.assign_difference(scene.runnable, waiting);
   while (!free.empty()) {
     const ThreadId id = any(free);
     if (!waits(id) && allows(scene, id)) return id;

@@ -88,15 +88,33 @@ void ThreadSet::remove_high(const ThreadSet& other) {
   words_ &= ~spent;
 }
 
-void ThreadSet::assign(const ThreadSet& other) {
-  remove_all(*this);
-  add_all(other);
+// Not in vectors, which would have to wait for the stores that have just changed single words.
+template <class Combine>
+void ThreadSet::assign_high(std::uint64_t words, const ThreadSet& one, const ThreadSet& other,
+                            Combine combine) {
+  static constexpr High kNobody{};
+  words |= words_;
+  if (words == 0) return;
+  High& mine = high();
+  const High& first = one.is_small() ? kNobody : *one.high_;
+  const High& second = other.is_small() ? kNobody : *other.high_;
+  const int lowest = std::countr_zero(words);
+  std::uint64_t filled = 0;
+  for (int i = std::bit_width(words) - 1; i >= lowest; --i) {
+    mine.bits[i] = combine(first.bits[i], second.bits[i]);
+    filled = (2 * filled) + (mine.bits[i] != 0 ? 1 : 0);
+  }
+  words_ = filled << lowest;
 }
 
-void ThreadSet::keep_only(const ThreadSet& other) {
-  low_ &= other.low_;
-  for_each_word(words_,
-                [&](int i) { words_ &= ~(std::uint64_t{(high_->bits[i] &= other.word(i)) == 0} << i); });
+void ThreadSet::assign_common(const ThreadSet& one, const ThreadSet& other) {
+  low_ = one.low_ & other.low_;
+  assign_high(one.words_ & other.words_, one, other, std::bit_and());
+}
+
+void ThreadSet::assign_difference(const ThreadSet& one, const ThreadSet& other) {
+  low_ = one.low_ & ~other.low_;
+  assign_high(one.words_, one, other, [](std::uint64_t bits, std::uint64_t gone) { return bits & ~gone; });
 }
 
 std::uint32_t ThreadSet::count_all() const {

@@ -1,4 +1,4 @@
-// Thread ids, and sets of them that last for one execution.
+// Thread ids, and sets of them.
 #pragma once
 
 #include <algorithm>
@@ -17,7 +17,7 @@ enum class ThreadId : std::uint32_t { first = 0, none = ~0U };
 
 constexpr std::uint32_t index(ThreadId id) { return static_cast<std::uint32_t>(id); }
 
-// Up to 64 threads fit in a word. Larger sets grow into scratch memory.
+// Up to 64 threads fit in a word. Larger sets grow into scratch memory, and so last for one execution.
 class ThreadSet {
  public:
   ThreadSet() = default;
@@ -62,8 +62,10 @@ class ThreadSet {
     }
   }
 
-  void assign(const ThreadSet& other);
-  void keep_only(const ThreadSet& other);
+  void clear() { remove_all(*this); }
+  void assign_common(const ThreadSet& one, const ThreadSet& other);
+  // The members of `one` that are not in `other`.
+  void assign_difference(const ThreadSet& one, const ThreadSet& other);
 
   [[nodiscard]] bool includes(const ThreadSet& other) const {
     if ((other.low_ & ~low_) != 0 || (other.words_ & ~words_) != 0) return false;
@@ -132,6 +134,8 @@ class ThreadSet {
   [[nodiscard]] static ThreadId end() { return ThreadId::none; }
 
  private:
+  friend class LastingThreadSet;
+
   struct alignas(64) High {
     std::uint64_t bits[kMaxThreads / 64] = {};  // bits[0] stays zero
     bool was_dense = false;                     // at the last draw that counted them
@@ -168,6 +172,9 @@ class ThreadSet {
   void remove_high(ThreadId id);
   void add_high(const ThreadSet& other);
   void remove_high(const ThreadSet& other);
+  // The result has no high members outside `words`.
+  template <class Combine>
+  void assign_high(std::uint64_t words, const ThreadSet& one, const ThreadSet& other, Combine combine);
   [[nodiscard]] std::uint32_t count_all() const;
   [[nodiscard]] ThreadId search(std::uint32_t rank) const;
   [[nodiscard]] ThreadId draw_among_many(Random& random) const;
@@ -180,6 +187,15 @@ class ThreadSet {
   std::uint64_t words_ = 0;  // a bit for each high word that has members
   static_assert(kMaxThreads <= 64 * 64);
   High* high_ = nullptr;
+};
+
+// One with room of its own, so that it can outlast an execution. It is never small.
+class LastingThreadSet : public ThreadSet {
+ public:
+  LastingThreadSet() { high_ = &room_; }
+
+ private:
+  High room_;
 };
 
 }  // namespace plait

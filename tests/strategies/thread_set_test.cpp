@@ -19,6 +19,9 @@ TEST_F(ThreadSets, EqualStandardSetsUnderRandomChanges) {
     ThreadSet sets[2];
     std::set<ThreadId> expected[2];
     const std::uint64_t range = random.any_scale(kMaxThreads);
+    ThreadSet third;
+    for (std::uint64_t i = random.any_scale(range); i > 0; --i)
+      third.add(ThreadId{random.below<std::uint32_t>(range)});
     for (int change = 0; change < 200; ++change) {
       const int mine = random.below(2);
       ThreadSet& set = sets[mine];
@@ -36,11 +39,13 @@ TEST_F(ThreadSets, EqualStandardSetsUnderRandomChanges) {
         set.add_all(sets[1 - mine]);
         members.insert(others.begin(), others.end());
       } else if (kind == 9) {
-        set.assign(sets[1 - mine]);
+        set.assign_difference(sets[1 - mine], third);
         members = others;
+        std::erase_if(members, [&](ThreadId member) { return third.contains(member); });
       } else if (kind == 10) {
-        set.keep_only(sets[1 - mine]);
-        std::erase_if(members, [&](ThreadId member) { return !others.contains(member); });
+        set.assign_common(sets[1 - mine], third);
+        members = others;
+        std::erase_if(members, [&](ThreadId member) { return !third.contains(member); });
       } else {
         set.remove_all(sets[1 - mine]);
         std::erase_if(members, [&](ThreadId member) { return others.contains(member); });
