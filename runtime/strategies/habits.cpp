@@ -12,25 +12,19 @@ bool Habits::begin() {
   // Fixed habits soon repeat themselves, so most endless executions are best kept short.
   last_step_ = endless_ ? 500 + random().any_scale(1 << 14) : ~std::uint64_t{0};
   order_.clear();
-  place_ = 0;
   return true;
 }
 
 ThreadId Habits::pick(const Scene& scene) {
   if (scene.steps > last_step_) return ThreadId::none;
-  const auto can_run = [&](ThreadId id) { return scene.runnable.contains(id) && allows(scene, id); };
   const bool preempts = should_relent(scene) || (preemption_odds_ != 0 && random().one_in(preemption_odds_));
-  if (!preempts && can_run(scene.current)) return scene.current;
+  if (!preempts && scene.runnable.contains(scene.current) && allows(scene, scene.current))
+    return scene.current;
   if (next_ == Next::any) return any_allowed(scene);
-  order_.admit(scene, random());
-  // Steps that needed no decision may have moved on to another thread.
-  place_ = order_.find(place_, [&](ThreadId id) { return id == scene.current; });
-  if (next_ == Next::longest_idle) {
-    order_.move_to_end(place_);
-    place_ = order_.size();
-  }
-  place_ = order_.find(place_ + 1, can_run);
-  return order_[place_];
+  order_.admit(scene.thread_count(), random());
+  if (next_ == Next::ring) return order_.next_of(allowed(scene), scene.current);
+  order_.move_to_end(scene.current);
+  return order_.first_of(allowed(scene));
 }
 
 std::uint32_t Habits::choose(const Scene& scene, Choice choice, std::uint32_t count) {

@@ -29,7 +29,6 @@ class Habits final : public Sampler {
   bool endless_ = false;
   std::uint64_t last_step_ = 0;
   Ranking order_;
-  std::size_t place_ = 0;
 };
 
 }  // namespace plait

@@ -30,41 +30,23 @@ bool Pct::begin() {
   enough_ = endless_ ? length + (length / 4) + 32 : ~std::uint64_t{0};
   picks_ = 0;
   priorities_.clear();
-  dropped_ = passed_ = 0;
-  sets_ = nullptr;
+  dropped_.clear();
   return true;
 }
 
 void Pct::drop(ThreadId id) {
-  const std::size_t place = priorities_.find(0, [&](ThreadId other) { return other == id; });
-  if (place < priorities_.size() - dropped_) ++dropped_;
-  priorities_.move_to_end(place);
-  if (place < passed_) forget_passed();
-}
-
-void Pct::forget_passed() {
-  passed_ = 0;
-  if (sets_ != nullptr) sets_->passed.remove_all(sets_->passed);
-}
-
-// Among many threads, the search goes on from where the last one ended, unless a thread before there can run.
-ThreadId Pct::best(const Scene& scene) {
-  const auto can_run = [&](ThreadId id) { return scene.runnable.contains(id) && allows(scene, id); };
-  if (scene.runnable.is_small()) return priorities_[priorities_.find(0, can_run)];
-  if (sets_ == nullptr) sets_ = &scratch::make<Sets>();
-  sets_->woken.assign_common(sets_->passed, scene.runnable);
-  if (!sets_->woken.empty()) forget_passed();
-  for (; !can_run(priorities_[passed_]); ++passed_) sets_->passed.add(priorities_[passed_]);
-  return priorities_[passed_];
+  dropped_.add(id);
+  priorities_.move_to_end(id);
 }
 
 ThreadId Pct::pick(const Scene& scene) {
   if (++picks_ > enough_) return ThreadId::none;
-  if (priorities_.size() < scene.thread_count()) forget_passed();
-  priorities_.admit(scene, random(), dropped_);
+  priorities_.admit(scene.thread_count(), random(), dropped_);
   if (should_relent(scene)) drop(scene.current);
-  for (; !changes_.empty() && changes_.back() <= picks_; changes_.pop_back()) drop(best(scene));
-  return best(scene);
+  const ThreadSet& able = allowed(scene);
+  for (; !changes_.empty() && changes_.back() <= picks_; changes_.pop_back())
+    drop(priorities_.first_of(able));
+  return priorities_.first_of(able);
 }
 
 void Pct::end(const Scene& /*scene*/, const Outcome& outcome) {

@@ -25,16 +25,9 @@ class Pct final : public Sampler {
   void end(const Scene& scene, const Outcome& outcome) override;
 
  private:
-  struct Sets {
-    ThreadSet passed;
-    ThreadSet woken;
-  };
-
   std::uint64_t draw_length();
   std::uint64_t draw_depth(std::uint64_t length);
   void drop(ThreadId id);
-  void forget_passed();
-  ThreadId best(const Scene& scene);
 
   std::uint64_t depth_;
   std::uint64_t length_;
@@ -43,10 +36,8 @@ class Pct final : public Sampler {
   std::uint64_t enough_ = 0;
   bool endless_ = false;
   std::vector<std::uint64_t> changes_;  // the next one last
+  LastingThreadSet dropped_;            // they are at the end of the ranking
   Ranking priorities_;
-  std::size_t dropped_ = 0;  // so many threads at the end of the ranking have dropped there
-  std::size_t passed_ = 0;   // so many at its start could not run at the last look
-  Sets* sets_ = nullptr;     // of this execution
 };
 
 }  // namespace plait
