@@ -4,17 +4,17 @@
 // Deadlocks" (PLDI 2009), but it learns and steers in the same executions.
 #pragma once
 
-#include <map>
-#include <set>
+#include <cstdint>
 #include <vector>
 
-#include "strategies/sampler.hpp"
+#include "strategies/delayer.hpp"
+#include "strategies/lock_order.hpp"
 
 namespace plait {
 
-class LockCycles final : public Sampler {
+class LockCycles final : public Delayer {
  public:
-  using Sampler::Sampler;
+  using Delayer::Delayer;
 
   [[nodiscard]] std::string_view name() const override { return "lock-cycles"; }
   [[nodiscard]] bool watches() const override { return true; }
@@ -22,20 +22,14 @@ class LockCycles final : public Sampler {
   ThreadId pick(const Scene& scene) override;
   void touch(std::uintptr_t object, Access access) override;
 
-  [[nodiscard]] bool has_cycle() const { return !on_cycles_.empty(); }
+  [[nodiscard]] bool has_cycle() const { return order_.has_cycle(); }
 
  private:
-  using Edge = std::pair<std::uintptr_t, std::uintptr_t>;  // held, then taken
-
-  void find_cycles();
   [[nodiscard]] bool would_close_in(const Scene& scene, ThreadId id) const;
 
-  std::set<Edge> edges_;
-  std::set<Edge> on_cycles_;
-  std::size_t edges_searched_ = 0;
+  LockOrder order_;
   std::vector<std::vector<std::uintptr_t>> held_;
   ThreadId current_ = ThreadId::first;
-  std::vector<ThreadId> free_;
 };
 
 }  // namespace plait

@@ -8,13 +8,13 @@
 
 #include <vector>
 
-#include "strategies/sampler.hpp"
+#include "strategies/delayer.hpp"
 
 namespace plait {
 
-class Surw final : public Sampler {
+class Surw final : public Delayer {
  public:
-  using Sampler::Sampler;
+  using Delayer::Delayer;
 
   [[nodiscard]] std::string_view name() const override { return "surw"; }
   [[nodiscard]] bool watches() const override { return true; }
@@ -23,11 +23,6 @@ class Surw final : public Sampler {
   Forecast forecast(const Scene& /*scene*/) override { return {.next = intended_}; }
 
  private:
-  struct Sets {
-    ThreadSet waiting;
-    ThreadSet free;
-  };
-
   struct Use {
     std::uintptr_t object;
     ThreadId thread;
@@ -35,14 +30,11 @@ class Surw final : public Sampler {
 
   void draw_intended();
   ThreadId pick_among(const Scene& scene);
-  ThreadId pick_among_many(const Scene& scene);
 
   std::vector<Use> uses_;
   std::uintptr_t object_ = 0;
   std::vector<ThreadId> left_;  // a thread stands here once for each operation that it has left
   ThreadId intended_ = ThreadId::none;
-  std::vector<ThreadId> free_;
-  Sets* sets_ = nullptr;  // of this execution
 };
 
 }  // namespace plait
