@@ -22,6 +22,29 @@
 namespace plait {
 namespace {
 
+void survey_modules(Program& program) {
+  const std::vector<Module> modules = loaded_modules();
+  std::vector<const Module*> hooked;
+  std::vector<std::string_view> ways_into_libraries{"dlopen"};
+  for (const Module& module : modules) {
+    if (module.has_hooks()) {
+      hooked.push_back(&module);
+    } else if (module.is_precompiled_library()) {
+      program.library_code.push_back(module.code);
+      ways_into_libraries.push_back(module.name);
+    }
+  }
+  program.hooks = !hooked.empty();
+  if (program.hooks && hooked.front() != &modules.front())
+    program.unhooked_sources = unhooked_sources(modules.front());
+  for (const Module* module : hooked) {
+    program.hooked_code.push_back(module->code);
+    program.unhooked_sources.append_range(unhooked_sources(*module));
+    program.uses_libraries |= std::ranges::any_of(
+        ways_into_libraries, [&](std::string_view name) { return module->mentions(name); });
+  }
+}
+
 // libstdc++ fills a table of the classic locale as it is asked, with no synchronisation. So two threads that
 // each built a std::regex would race, whatever the program did.
 void fill_table_of_narrow_characters() {
@@ -47,15 +70,7 @@ void survey_process(Program& program) {
   if (const std::optional<std::string> refusal = sanitizer::survey()) throw Error(*refusal);
   if (sanitizer::checks_addresses) sanitizer::introduce(program);
   counters::survey();
-  const std::vector<Module> modules = loaded_modules();
-  program.hooks = std::ranges::any_of(modules, &Module::has_hooks);
-  for (const Module& module : modules) {
-    const bool has_hooks = module.has_hooks();
-    if (has_hooks) program.hooked_code.push_back(module.code);
-    if (module.is_precompiled_library()) program.library_code.push_back(module.code);
-    if (has_hooks || (program.hooks && module.name.empty()))
-      program.unhooked_sources.append_range(unhooked_sources(module));
-  }
+  survey_modules(program);
   // The unwinder sets itself up under pthread_once. Tracing uses it and exploring does not, so otherwise
   // the program's first exception would take different steps in each.
   _Unwind_Backtrace([](_Unwind_Context* /*frame*/, void* /*unused*/) { return _URC_END_OF_STACK; }, nullptr);

@@ -44,7 +44,7 @@ Runner::Runner(const Program& program, const Rules& rules, Channel& channel, Res
   map_fixed(layout::kScratch, Mapping::writable);
   catch_crashes(reset == Reset::debugged);
   watch_terminate();
-  if (program.hooks) reroute_all_imports();
+  if (program.hooks) reroute_imports(program);
   if (counters::present) hide_counters();
   on_exit(on_real_exit, nullptr);
   if (reset == Reset::debugged) {

@@ -236,7 +236,7 @@ class Search {
   }
 
   [[nodiscard]] bool may_miss_libraries() const {
-    return plan_.program.hooks && !result_.rules.refinements.traps_libraries && !runner_.is_spoilt();
+    return plan_.program.uses_libraries && !result_.rules.refinements.traps_libraries && !runner_.is_spoilt();
   }
 
   // A library that was entered unseen may rule out a race or a stale read. If one rules out this failure, the

@@ -33,7 +33,8 @@ struct Module {
   [[nodiscard]] std::vector<Import> imports() const;
   // The other symbols that it refers to, among them the functions that -fno-plt calls.
   [[nodiscard]] std::vector<Import> references() const;
-  // Whether it imports or exports the symbol. Plait's own library mentions nothing.
+  // Whether it imports or exports the symbol, or needs the library, of that name. Plait's own library
+  // mentions nothing.
   [[nodiscard]] bool mentions(std::string_view symbol) const;
   [[nodiscard]] bool is_sanitizer() const;
   // Plait's own library, or one of the system's or GoogleTest's whose synchronisation Plait knows.

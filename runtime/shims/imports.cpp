@@ -71,11 +71,12 @@ void reroute_imports(std::span<const Module> modules, std::size_t place) {
   protect(stubs, PROT_READ | PROT_EXEC);
 }
 
-void reroute_all_imports() {
+void reroute_imports(const Program& program) {
   map_fixed(layout::kStubs, Mapping::reserved);
   const std::vector<Module> modules = loaded_modules();
   for (std::size_t place = 0; place < modules.size(); ++place) {
-    if (modules[place].has_hooks()) reroute_imports(modules, place);
+    if (std::ranges::contains(program.hooked_code, modules[place].code.begin, &Range::begin))
+      reroute_imports(modules, place);
   }
 }
 

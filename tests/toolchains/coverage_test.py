@@ -11,8 +11,8 @@ class Coverage(Subjects):
         searched = self.explore("branches")
         self.assertEqual(searched["verdict"], "verified")
         counts = read_counts()
-        # Before a proof, the last schedule is run twice more, as checks.
-        self.assertEqual(counts[line_of("// always runs")], searched["executions"] + 2)
+        # The last schedule is run once more, as a check.
+        self.assertEqual(counts[line_of("// always runs")], searched["executions"] + 1)
         self.assertIn(counts[line_of("// rarely runs")], range(1, searched["executions"]))
         self.assertEqual(counts[line_of("// never runs")], 0)
 
