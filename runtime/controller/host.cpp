@@ -18,6 +18,7 @@
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/launch.hpp"
+#include "support/processor.hpp"
 
 namespace plait {
 namespace {
@@ -40,6 +41,8 @@ void survey_modules(Program& program) {
   for (const Module* module : hooked) {
     program.hooked_code.push_back(module->code);
     program.unhooked_sources.append_range(unhooked_sources(*module));
+    program.has_unseen_locks |=
+        !unhooked_sources(*module).empty() && processor::has_compare_exchange(module->code_bytes());
     program.uses_libraries |= std::ranges::any_of(
         ways_into_libraries, [&](std::string_view name) { return module->mentions(name); });
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "controller/caveats.hpp"
+#include "controller/library_check.hpp"
 #include "controller/rules.hpp"
 #include "controller/state_search.hpp"
 #include "controller/strategies.hpp"
@@ -221,48 +222,20 @@ class Search {
     return !result_.needs_restart;
   }
 
-  // Follows the schedule as far as it fits, and notes every way into a library.
-  Sample run_with_traps(const Schedule& schedule) {
-    Stage& stage = runner_.stage();
-    const Rules usual = std::exchange(stage.rules, schedule.rules);
-    Observations* observations = std::exchange(stage.observations, nullptr);
-    stage.rules.refinements.traps_libraries = true;
-    const auto replay = std::make_unique<Replay>(schedule.decisions, true);
-    runner_.run(*replay);
-    Sample again = sample(*replay);
-    stage.rules = usual;
-    stage.observations = observations;
-    return again;
-  }
-
-  [[nodiscard]] bool may_miss_libraries() const {
-    return plan_.program.uses_libraries && !result_.rules.refinements.traps_libraries && !runner_.is_spoilt();
-  }
-
-  // A library that was entered unseen may rule out a race or a stale read. If one rules out this failure, the
-  // rules are refined.
+  // If so, the rules are refined.
   bool is_refuted(Sample& found) {
-    const Outcome& outcome = found.outcome;
-    const auto is_stale = [](const Decision& one) {
-      return is_about_stale_reads(one.choice) && one.value != 0;
-    };
-    if (!outcome.is_failure() || !outcome.weak || outcome.stalled || !may_miss_libraries() ||
-        (outcome.kind != FailureKind::data_race && std::ranges::none_of(found.schedule.decisions, is_stale)))
-      return false;
-    Sample again = run_with_traps(found.schedule);
-    if (!again.outcome.trapped) return false;
-    if (!again.outcome.is_failure()) return refine(result_.rules, {.traps_libraries = true});
-    found.schedule = std::move(again.schedule);
-    found.outcome = std::move(again.outcome);
-    return false;
+    if (!is_ruled_out_by_library(runner_, found)) return false;
+    result_.rules.refinements.traps_libraries = true;
+    return true;
   }
 
   // Before a proof: whether the last schedule calls a library that the search has not known of.
   bool meets_hidden_library() {
-    if (!may_miss_libraries() || caveats_->is_opaque()) return false;
-    const Sample again = run_with_traps(channel_.journal.schedule(runner_.stage().rules));
-    if (again.outcome.trapped) caveats_->add(again.outcome);
-    return again.outcome.trapped;
+    if (caveats_->is_opaque() ||
+        !enters_library_unnoted(runner_, channel_.journal.schedule(runner_.stage().rules)))
+      return false;
+    caveats_->add(runner_.stage().outcome);
+    return true;
   }
 
   // Goes back over an execution that suspects races, once for each. Returns whether the search goes on.

@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "memory/symbol_table.hpp"
-#include "support/hash.hpp"
 #include "support/processor.hpp"
 
 namespace plait {
@@ -49,7 +48,7 @@ std::vector<std::string> read_sources(const Module& module) {
   if (!sources.empty()) return sources;
   // Without symbols no file shows. Nor does inline assembly, or an operation that Clang has no hook for. But
   // GoogleTest counts references, so additions tell only where it cannot be told apart.
-  const std::string_view code(pointer_to<const char>(module.code.begin), module.code.size());
+  const std::string_view code = module.code_bytes();
   if ((!has_compiler_support && processor::has_compare_exchange(code)) ||
       (table.is_stripped() && (!module.has_hooks() || processor::has_fetch_add(code))))
     sources.push_back("Some code in " + (module.name.empty() ? "the executable" : module.name));

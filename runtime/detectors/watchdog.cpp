@@ -72,7 +72,7 @@ _Unwind_Reason_Code look_at_frame(_Unwind_Context* context, void* argument) {
   return _URC_NO_REASON;
 }
 
-// It keeps them in its own data, just after its code.
+// The loader keeps its locks in its own data, just after its code.
 bool is_lock_of_loader(std::uintptr_t address) {
   constexpr std::size_t kMostBytes = 1 << 19;
   return address - getauxval(AT_BASE) < kMostBytes;
@@ -85,8 +85,7 @@ bool is_lock_of_loader(std::uintptr_t address) {
   if (number == SYS_futex && is_lock_of_loader(interrupted.first_argument())) {
     execution.refuse(
         "A thread waits for the dynamic loader, in which another is running a library's constructors or "
-        "destructors. "
-        "Plait cannot schedule that. Load the library before the threads start.");
+        "destructors. Plait cannot schedule that. Load the library before the threads start.");
   }
   Call call;
   _Unwind_Backtrace(look_at_frame, &call);

@@ -32,6 +32,7 @@ struct Program {
   std::vector<Range> hooked_code;  // of each module with hooks
   // What those modules, and the executable beside them, have in them that was compiled without hooks.
   std::vector<std::string> unhooked_sources;
+  bool has_unseen_locks = false;    // a compare-exchange there; unrevised rules heed nothing less
   std::vector<Range> library_code;  // of each precompiled library, Plait's own among them
   bool uses_libraries = false;      // code with hooks links one of those, or can load one
 };

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "memory/layout.hpp"
+#include "support/hash.hpp"
 
 namespace plait {
 
@@ -25,6 +26,9 @@ struct Module {
   Range code;
   const ElfW(Dyn) * dynamic = nullptr;
 
+  [[nodiscard]] std::string_view code_bytes() const {
+    return {pointer_to<const char>(code.begin), code.size()};
+  }
   // The value of an entry in the dynamic section, or 0.
   [[nodiscard]] std::uintptr_t entry(std::int64_t tag) const;
   // The same for an entry that is an address.

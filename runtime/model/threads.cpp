@@ -90,7 +90,8 @@ void Threads::run(Thread& thread) {
     return code.contains(reinterpret_cast<std::uintptr_t>(thread.routine));
   };
   const Program& program = thread.execution.stage().program;
-  if (!program.unhooked_sources.empty()) {
+  if (!program.unhooked_sources.empty() &&
+      (thread.execution.rules().is_revised || program.has_unseen_locks)) {
     stay_in_library(thread);
   } else if (thread.routine != routine_outside_libraries) [[unlikely]] {
     if (std::ranges::any_of(program.library_code, has_routine)) {
