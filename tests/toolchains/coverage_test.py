@@ -11,8 +11,8 @@ class Coverage(Subjects):
         searched = self.explore("branches")
         self.assertEqual(searched["verdict"], "verified")
         counts = read_counts()
-        # The last schedule is run once more, as a check.
-        self.assertEqual(counts[line_of("// always runs")], searched["executions"] + 1)
+        # The last schedule is run once more, as a check, and again if the program links a library. Clang's UBSan does.
+        self.assertIn(counts[line_of("// always runs")] - searched["executions"], (1, 2))
         self.assertIn(counts[line_of("// rarely runs")], range(1, searched["executions"]))
         self.assertEqual(counts[line_of("// never runs")], 0)
 
