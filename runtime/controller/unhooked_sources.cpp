@@ -1,18 +1,14 @@
 #include "controller/unhooked_sources.hpp"
 
-#include <algorithm>
 #include <map>
 #include <string_view>
 
 #include "memory/symbol_table.hpp"
 #include "support/processor.hpp"
+#include "support/text.hpp"
 
 namespace plait {
 namespace {
-
-bool starts_with_any(std::string_view file, std::initializer_list<std::string_view> starts) {
-  return std::ranges::any_of(starts, [&](std::string_view start) { return file.starts_with(start); });
-}
 
 // The unwinder, and the libraries behind sanitizers and coverage. Their atomics order nothing else.
 bool is_compiler_support(std::string_view file) {

@@ -46,19 +46,14 @@ bool synchronises_unseen(std::string_view function) {
   return std::ranges::any_of(kParts, [&](std::string_view part) { return function.contains(part); });
 }
 
-}  // namespace
-
-void reroute_imports(std::span<const Module> modules, std::size_t place) {
-  std::vector<Range> libraries;
-  for (const Module& module : modules) {
-    if (module.is_precompiled_library()) libraries.push_back(module.code);
-  }
+// `place` is the module's among all that are loaded.
+void reroute_module(const Module& module, std::size_t place, std::span<const Range> libraries) {
   const std::uintptr_t first_stub = layout::kStubs.begin + (place * kRoomForStubs);
   const Range stubs{first_stub, first_stub + kRoomForStubs};
   protect(stubs, PROT_READ | PROT_WRITE);
   std::uintptr_t next_stub = first_stub;
   Rerouter reroute;
-  for (const Module::Import& import : modules[place].imports()) {
+  for (const Module::Import& import : module.imports()) {
     std::uintptr_t target = checked_version_of(import.name, *import.slot);
     if (synchronises_unseen(import.name) ||
         std::ranges::any_of(libraries, [&](Range code) { return code.contains(*import.slot); })) {
@@ -71,12 +66,22 @@ void reroute_imports(std::span<const Module> modules, std::size_t place) {
   protect(stubs, PROT_READ | PROT_EXEC);
 }
 
+}  // namespace
+
+void reroute_imports(std::span<const Module> modules, std::size_t place) {
+  std::vector<Range> libraries;
+  for (const Module& module : modules) {
+    if (module.is_precompiled_library()) libraries.push_back(module.code);
+  }
+  reroute_module(modules[place], place, libraries);
+}
+
 void reroute_imports(const Program& program) {
   map_fixed(layout::kStubs, Mapping::reserved);
   const std::vector<Module> modules = loaded_modules();
   for (std::size_t place = 0; place < modules.size(); ++place) {
     if (std::ranges::contains(program.hooked_code, modules[place].code.begin, &Range::begin))
-      reroute_imports(modules, place);
+      reroute_module(modules[place], place, program.library_code);
   }
 }
 

@@ -2,12 +2,12 @@
 // these in their binaries, where there are no hooks.
 #pragma once
 
-#include <algorithm>
 #include <charconv>
 #include <cstdint>
-#include <initializer_list>
 #include <optional>
 #include <string_view>
+
+#include "support/text.hpp"
 
 namespace plait {
 
@@ -41,17 +41,13 @@ struct StringMember {
     text.remove_prefix(name.size());
     return name;
   }
-
-  static bool begins_with_any(std::string_view name, std::initializer_list<std::string_view> starts) {
-    return std::ranges::any_of(starts, [&](std::string_view start) { return name.starts_with(start); });
-  }
 };
 
 inline std::optional<StringMember> StringMember::named(std::string_view symbol) {
   constexpr std::uint8_t kGnuHead = 16;
   if (symbol.contains("St7__cxx1112basic_string")) {
     if (symbol.starts_with("_ZStlsIcSt11char_traits")) return StringMember{kGnuHead, {1, false}};
-    if (begins_with_any(symbol, {"_ZStrsIcSt11char_traits", "_ZSt7getlineIc"}))
+    if (starts_with_any(symbol, {"_ZStrsIcSt11char_traits", "_ZSt7getlineIc"}))
       return StringMember{kGnuHead, {1, true}};
   }
   if (!take(symbol, "_ZN")) return std::nullopt;
@@ -60,7 +56,7 @@ inline std::optional<StringMember> StringMember::named(std::string_view symbol) 
   if (!is_gnu && !take(symbol, "St3__112basic_stringIcNS_11char_traitsIcEENS_9allocatorIcEEE"))
     return std::nullopt;
   const std::string_view name = take_name(symbol);
-  const bool writes = !is_const && begins_with_any(name, {"C",
+  const bool writes = !is_const && starts_with_any(name, {"C",
                                                           "D",
                                                           "aS",
                                                           "pL",
@@ -90,7 +86,7 @@ inline std::optional<StringMember> StringMember::named(std::string_view symbol) 
                                                           "__init"});
   // None of these but substr returns its result in memory.
   const bool reads =
-      begins_with_any(name, {"cv",     "ix",    "at",      "back",  "begin", "c_str",  "capacity",
+      starts_with_any(name, {"cv",     "ix",    "at",      "back",  "begin", "c_str",  "capacity",
                              "cbegin", "cend",  "compare", "copy",  "data",  "empty",  "end",
                              "find",   "front", "length",  "rfind", "size",  "substr", "_M_data"});
   if (!writes && !reads) return std::nullopt;
