@@ -14,7 +14,6 @@ class Caveats {
   void add(const Outcome& outcome);
   [[nodiscard]] bool sees_everything(const Program& program) const;
   [[nodiscard]] std::vector<std::string> bounds(const Program& program, const Rules& rules) const;
-  [[nodiscard]] bool is_opaque() const { return all_.opaque; }
   [[nodiscard]] bool is_weak() const { return all_.weak; }
   [[nodiscard]] bool overran() const { return all_.overran; }
   // Whether some execution left what the recording vouches for, so that there can be no proof.

@@ -27,6 +27,7 @@ void run_once(const RerunPlan& plan, Channel& channel) {
   replay.begin();
   channel.result = &result;
   result.outcome = runner.run(replay);
+  if (result.outcome.trapped) result.taken_with_traps = stage.journal.schedule(stage.rules);
   result.diverged_at = replay.diverged_at();
   result.passed_landmark = replay.passed_landmark();
 }

@@ -26,6 +26,7 @@ struct Rerun {
   bool passed_landmark = false;
   Observations observations;
   Trace trace;
+  Schedule taken_with_traps;  // if the outcome is `trapped`
 };
 
 Rerun rerun(const RerunPlan& plan);

@@ -12,6 +12,7 @@
 #include "detectors/terminate.hpp"
 #include "detectors/watchdog.hpp"
 #include "execution/execution.hpp"
+#include "execution/library_traps.hpp"
 #include "memory/counters.hpp"
 #include "memory/modules.hpp"
 #include "memory/sanitizer.hpp"
@@ -52,6 +53,8 @@ Runner::Runner(const Program& program, const Rules& rules, Channel& channel, Res
     return;
   }
   watch_for_stalls();
+  // A proof must say if any execution entered a library, and one fault is enough to show that.
+  if (program.uses_libraries && reset != Reset::none) library_traps::set();
   if (reset == Reset::fast) {
     if (!sanitizer::checks_addresses) snapshot_ = Snapshot::take(slots_);
     if (snapshot_ == nullptr) reset_ = Reset::fork;
@@ -63,6 +66,10 @@ Runner::Runner(const Program& program, const Rules& rules, Channel& channel, Res
   trap_cycle_counter();
 }
 
+bool Runner::has_loaded_code_without_hooks(Execution& execution) const {
+  return libraries_ever_loaded() - libraries_ > execution.hooked_code().size() - program_.hooked_code.size();
+}
+
 // After a switch the processor guesses each return wrong.
 [[gnu::always_inline]] inline void Runner::execute(Strategy& strategy) {
   stage_.strategy = &strategy.decider();
@@ -71,6 +78,8 @@ Runner::Runner(const Program& program, const Rules& rules, Channel& channel, Res
   Execution& execution = prelude_.begin_execution(run_program);
   if (!execution.has_ended()) execution.proceed();
   made_system_calls_ = system_calls::disarm();
+  if (program_.uses_libraries && made_system_calls_)
+    stage_.outcome.opaque |= has_loaded_code_without_hooks(execution);
   if (counters::present) stage_.outcome.work += counters::pass_to_controller();
   strategy.end(execution.scene(), stage_.outcome);
 }

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "controller/caveats.hpp"
-#include "controller/library_check.hpp"
 #include "controller/rules.hpp"
 #include "controller/state_search.hpp"
 #include "controller/strategies.hpp"
@@ -46,16 +45,13 @@ class Search {
     if (plan_.nearby != nullptr && !run_nearby()) return;
     if (view_of(plan_.options.strategy) == "states" && !run_states()) return;
     bool exhausted = false;
-    do {
-      const std::uint64_t executions_before = result_.executions;
-      // A proof may come with the very last execution that the budget allows.
-      while (!channel_.journal.stop_requested() && !(exhausted = !strategy->begin()) && has_budget()) {
-        if (!execute(*strategy)) return;
-      }
-      if (result_.executions == executions_before) break;
-      result_.last.reset();
-      if (runner_.stage().outcome.ending != Ending::abandoned) result_.last = sample(*strategy);
-    } while (exhausted && meets_hidden_library());
+    const std::uint64_t executions_before = result_.executions;
+    // A proof may come with the very last execution that the budget allows.
+    while (!channel_.journal.stop_requested() && !(exhausted = !strategy->begin()) && has_budget()) {
+      if (!execute(*strategy)) return;
+    }
+    if (result_.executions != executions_before && runner_.stage().outcome.ending != Ending::abandoned)
+      result_.last = sample(*strategy);
     result_.diverged_at = strategy->diverged_at();
     const Proof proof = strategy->proof();
     result_.verified = exhausted && proof.complete && !caveats_->overran() && !caveats_->strayed() &&
@@ -105,6 +101,8 @@ class Search {
     sampling.strategy = uniform->name();
     runner_.stage().rules.max_steps = rules_of(sampling).max_steps;
     const Outcome& outcome = run_and_count(*uniform);
+    // Only the first entry into a library may show.
+    caveats_->add({{.opaque = outcome.opaque}});
     if (!outcome.is_failure() && outcome.ending != Ending::error) return std::nullopt;
     return sample(*uniform);
   }
@@ -138,8 +136,8 @@ class Search {
       result_.steps += report.steps;
       result_.beyond.add(report.beyond);
       caveats_->add(runner_.stage().outcome);
-    } while (report.found ? is_refuted(*report.found)
-                          : refine(result_.rules, runner_.stage().outcome.wanted) || report.took_too_many);
+    } while (!report.found &&
+             (refine(result_.rules, runner_.stage().outcome.wanted) || report.took_too_many));
     result_.states = report.states;
     result_.found = report.found ? report.found : deep_failure;
     if (report.trap && !execute(*std::make_unique<Replay>(*report.trap, true))) return false;
@@ -199,9 +197,7 @@ class Search {
     const bool is_known =
         plan_.fuzzing != nullptr && count_if_known(outcome, plan_.fuzzing->known, result_.harvest.tally);
     if ((outcome.is_failure() && !is_known) || outcome.ending == Ending::error) {
-      Sample found = sample(strategy);
-      if (is_refuted(found)) return start_over();
-      result_.found = std::move(found);
+      result_.found = sample(strategy);
       return false;
     }
     // After a stall the worker is in no state to go on.
@@ -209,33 +205,11 @@ class Search {
     result_.needs_fork = runner_.is_spoilt();
     if (result_.needs_fork) return false;
     if (!refine(result_.rules, outcome.wanted)) return true;
-    const bool goes_on = start_over();
-    if (ambushing_) return true;
-    const bool suspects = !outcome.suspicions.empty() && plan_.rules.races == Races::report;
-    return (!suspects || ambush(sample(strategy))) && goes_on;
-  }
-
-  // Under refined rules. Returns whether this worker can do that by itself.
-  bool start_over() {
     searcher_->forget();
     result_.needs_restart = is_shared_out(plan_.options);
-    return !result_.needs_restart;
-  }
-
-  // If so, the rules are refined.
-  bool is_refuted(Sample& found) {
-    if (!is_ruled_out_by_library(runner_, found)) return false;
-    result_.rules.refinements.traps_libraries = true;
-    return true;
-  }
-
-  // Before a proof: whether the last schedule calls a library that the search has not known of.
-  bool meets_hidden_library() {
-    if (caveats_->is_opaque() ||
-        !enters_library_unnoted(runner_, channel_.journal.schedule(runner_.stage().rules)))
-      return false;
-    caveats_->add(runner_.stage().outcome);
-    return true;
+    if (ambushing_) return true;
+    const bool suspects = !outcome.suspicions.empty() && plan_.rules.races == Races::report;
+    return (!suspects || ambush(sample(strategy))) && !result_.needs_restart;
   }
 
   // Goes back over an execution that suspects races, once for each. Returns whether the search goes on.
@@ -272,7 +246,6 @@ class Search {
 bool refine(Rules& rules, const Refinements& wanted) {
   Refinements& have = rules.refinements;
   bool changed = wanted.before_releases && !std::exchange(have.before_releases, true);
-  changed |= wanted.traps_libraries && !std::exchange(have.traps_libraries, true);
   for (const Site& site : wanted.accesses) {
     if (std::ranges::contains(have.accesses, site)) continue;
     have.accesses.push_back(site);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "controller/library_check.hpp"
 #include "controller/progress.hpp"
 #include "controller/rerun.hpp"
 #include "options/table.hpp"
@@ -137,6 +138,11 @@ SearchResult supervise(SearchPlan plan, const std::string& subject) {
   for (SearchResult earlier;;) {
     Progress progress(subject, options);
     SearchResult result = attempt(plan, progress, is_default ? kLongestDefaultSearch : options.time);
+    if (result.found && is_ruled_out_by_library(plan.program, *result.found)) {
+      result.found.reset();
+      result.verified = false;
+      result.rules.refinements.traps_libraries = result.needs_restart = true;
+    }
     const bool restarts = (result.needs_fork || result.needs_restart) && !result.found &&
                           !was_interrupted() && charge(options, result, progress.seconds());
     add_counts(result, earlier);

@@ -16,6 +16,7 @@ class HookedCode {
  public:
   explicit HookedCode(std::span<const Range> of_program) : modules_(of_program) {}
 
+  [[nodiscard]] std::size_t size() const { return modules_.size(); }
   [[nodiscard]] bool has(Range code) const {
     return std::ranges::contains(modules_, code.begin, &Range::begin);
   }

@@ -29,10 +29,11 @@ void Execution::set_traps() {
 }
 
 void Execution::enter_library(std::uintptr_t stack_pointer) {
+  outcome().opaque = true;
   if (library_frame != 0 || !rules().refinements.traps_libraries) return;
   library_frame = stack_pointer;
   library_frames_are_unused = false;
-  outcome().opaque = outcome().trapped = true;
+  outcome().trapped = true;
 }
 
 }  // namespace plait

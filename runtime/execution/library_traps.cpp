@@ -17,7 +17,8 @@ struct Trap {
 };
 
 // Not on the heap, which a forked execution shares with its worker.
-constinit Trap all[1024];
+constexpr std::size_t kMostTraps = 4096;
+constinit Trap all[kMostTraps];
 constinit std::span<Trap> traps;
 constinit std::uint64_t changes_seen = 0;
 
@@ -35,7 +36,7 @@ void set() {
       std::exchange(changes_seen, changes) != changes) {
     std::size_t count = 0;
     for (const Module& module : loaded_modules()) {
-      if (module.is_precompiled_library() && count < std::size(all))
+      if (module.is_precompiled_library() && count < kMostTraps)
         all[count++] = {whole_system_pages(module.code)};
     }
     traps = {all, count};

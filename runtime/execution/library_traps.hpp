@@ -1,6 +1,6 @@
 // Catches the entries into precompiled libraries that pass no stub: virtual calls, calls through pointers,
 // and any into a library that the execution has loaded. The libraries' code is made to fault until it is next
-// entered. That takes microseconds, so it is a refinement.
+// entered. That takes microseconds, so only a refinement sets a trap again once it has sprung.
 #pragma once
 
 #include <cstdint>

@@ -5,6 +5,7 @@
 
 #include "support/hash.hpp"
 #include "support/sanitizers.hpp"
+#include "support/text.hpp"
 
 namespace plait {
 namespace {
@@ -60,12 +61,11 @@ bool Module::mentions(std::string_view symbol) const {
 bool Module::is_sanitizer() const { return is_sanitizer_library(name); }
 
 bool Module::is_toolchain() const {
-  constexpr std::string_view kKnown[] = {
-      "libc.so",      "libm.so",  "libstdc++.so", "libc++",   "libgcc_s.so", "libunwind.so",
-      "libatomic.so", "ld-linux", "linux-vdso",   "libgtest", "libgmock",    "libplait_traffic.so"};
   const bool is_own = code.contains(address_of(reinterpret_cast<void*>(&loaded_modules)));
   return is_own || is_sanitizer() ||
-         std::ranges::any_of(kKnown, [&](std::string_view known) { return name.starts_with(known); });
+         starts_with_any(
+             name, {"libc.so", "libm.so", "libstdc++.so", "libc++", "libgcc_s.so", "libunwind.so",
+                    "libatomic.so", "ld-linux", "linux-vdso", "libgtest", "libgmock", "libplait_traffic.so"});
 }
 
 std::uint64_t libraries_ever_loaded() { return first_module().dlpi_adds; }

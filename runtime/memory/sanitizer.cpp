@@ -9,6 +9,7 @@
 
 #include "memory/mappings.hpp"
 #include "memory/symbol_table.hpp"
+#include "support/text.hpp"
 
 namespace plait::sanitizer {
 namespace {
@@ -21,10 +22,6 @@ struct Survey {
 
 // Never destroyed, since a search may run while the program exits.
 Survey* found = nullptr;
-
-bool starts_with_any(std::string_view name, std::initializer_list<std::string_view> starts) {
-  return std::ranges::any_of(starts, [&](std::string_view start) { return name.starts_with(start); });
-}
 
 void look_into(const Module& executable) {
   const SymbolTable table(executable);

@@ -29,11 +29,15 @@ class Libraries(EndToEnd):
                 for scene in ("plain", "relaxed", "no-weak-atomics"):
                     self.assertEqual(self.explore("./user", route, scene)["verdict"], "passed")
                 self.assert_races("./user", route, "too-weak")
+        self.assertEqual(self.explore("./user", "virtual", "irreversible")["verdict"], "passed")
+        self.assertEqual(self.explore("./user", "virtual", "seldom")["verdict"], "passed")
+        self.assertEqual(self.explore("./user", "virtual", "never")["verdict"], "verified")
         for strategy in ("dfs", "states"):
-            with self.subTest(strategy):
-                proof = self.explore("./user", "virtual", "plain", strategy=strategy)
-                self.assertEqual(proof["verdict"], "verified")
-                self.assertIn("precompiled libraries were not interrupted", proof["printed"])
+            for scene in ("plain", "seldom", "never"):
+                with self.subTest(strategy=strategy, scene=scene):
+                    proof = self.explore("./user", "virtual", scene, strategy=strategy)
+                    self.assertEqual(proof["verdict"], "verified")
+                    self.assertEqual("precompiled libraries were not interrupted" in proof["printed"], scene != "never")
 
     def test_a_library_that_an_execution_loads_is_checked_like_a_linked_one(self):
         self.build_user()

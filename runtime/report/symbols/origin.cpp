@@ -4,15 +4,12 @@
 #include <initializer_list>
 
 #include "support/sanitizers.hpp"
+#include "support/text.hpp"
 
 namespace plait {
 namespace {
 
 using Parts = std::initializer_list<std::string_view>;
-
-bool starts_with_any(std::string_view text, Parts parts) {
-  return std::ranges::any_of(parts, [&](std::string_view part) { return text.starts_with(part); });
-}
 
 bool contains_any(std::string_view text, Parts parts) {
   return std::ranges::any_of(parts, [&](std::string_view part) { return text.contains(part); });

@@ -4,9 +4,11 @@
 #include <link.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/mman.h>
 
 #include <atomic>
 #include <cassert>
+#include <cstdlib>
 #include <string_view>
 
 #include "flag_library.hpp"
@@ -17,6 +19,8 @@ const char* route = nullptr;
 Flag* flag = nullptr;  // unless the calls are direct
 int plain = 0;
 std::atomic<int> relaxed{0};
+std::atomic<int> strong{0};
+alignas(65536) char page[65536];
 
 void* load() { return dlopen(route, RTLD_NOW); }
 template <class Function>
@@ -68,6 +72,26 @@ constexpr Scene kScenes[] = {
      },
      [] { assert(relaxed.load(std::memory_order_acquire) != 2 || plain == 1); }},
     {"no-weak-atomics", raise, [] { is_raised(); }},
+    // The same failure, in an execution that the fast reset cannot undo.
+    {"irreversible",
+     [] {
+       count();
+       raise();
+     },
+     [] {
+       if (!is_raised() || relaxed.load(std::memory_order_relaxed) == 1) return;
+       mprotect(page, sizeof page, PROT_READ);
+       abort();
+     }},
+    // Only some schedules call the library, and neither the first nor the last of a search.
+    {"seldom",
+     [] {
+       for (int i = 0; i < 4; ++i) ++strong;
+     },
+     [] {
+       if (strong == 2) raise();
+     }},
+    {"never", [] { ++strong; }, [] { ++strong; }},
     {"visits", [] { visit(); }, [] { visit(); }},
     {"loads", [] { load(); }, [] { load(); }},
     {"modules", [] { dl_iterate_phdr(dawdle_in_visit, nullptr); },
