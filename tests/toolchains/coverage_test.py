@@ -6,13 +6,13 @@ from subjects import CLANG, GCC, Subjects, line_of
 
 
 class Coverage(Subjects):
-    def assert_counts(self, read_counts, checks=1):
+    def assert_counts(self, read_counts):
         """`read_counts` gives the count of each line by its number, and forgets what has been counted."""
         searched = self.explore("branches")
         self.assertEqual(searched["verdict"], "verified")
         counts = read_counts()
-        # The last schedule is run once more, as a check, and again if the program links a library. Clang's UBSan does.
-        self.assertEqual(counts[line_of("// always runs")], searched["executions"] + checks)
+        # The last schedule is run once more, as a check.
+        self.assertEqual(counts[line_of("// always runs")], searched["executions"] + 1)
         self.assertIn(counts[line_of("// rarely runs")], range(1, searched["executions"]))
         self.assertEqual(counts[line_of("// never runs")], 0)
 
@@ -58,5 +58,5 @@ class Coverage(Subjects):
 
     def test_clang_counts_every_execution_by_source_and_its_ubsan_reports(self):
         self.build(CLANG, "-fprofile-instr-generate", "-fcoverage-mapping", "-fsanitize=undefined")
-        self.assert_counts(self.llvm_cov, checks=2)
+        self.assert_counts(self.llvm_cov)
         self.assert_finds("undefined", "misuse")
