@@ -1,6 +1,8 @@
 #include "controller/host.hpp"
 
 #include <dlfcn.h>
+#include <fmt/core.h>
+#include <sys/resource.h>
 #include <sys/single_threaded.h>
 #include <unistd.h>
 #include <unwind.h>
@@ -19,9 +21,22 @@
 #include "support/files.hpp"
 #include "support/launch.hpp"
 #include "support/processor.hpp"
+#include "support/stop_signal.hpp"
 
 namespace plait {
 namespace {
+
+// Plait's own descriptors have high numbers.
+void allow_own_descriptors() {
+  constexpr rlim_t kWanted = kFirstOwnDescriptor + 256;
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= kWanted) return;
+  limit.rlim_cur = std::min(kWanted, limit.rlim_max);
+  if (limit.rlim_cur < kFirstOwnDescriptor + 64 || setrlimit(RLIMIT_NOFILE, &limit) != 0) {
+    throw Error(fmt::format("The process may open only {} descriptors. Raise that to {} with `ulimit -n`.",
+                            limit.rlim_max, kWanted));
+  }
+}
 
 void survey_modules(Program& program) {
   const std::vector<Module> modules = loaded_modules();
@@ -72,6 +87,7 @@ std::vector<std::string> process_arguments() {
 void survey_process(Program& program) {
   if (const std::optional<std::string> refusal = sanitizer::survey()) throw Error(*refusal);
   if (sanitizer::checks_addresses) sanitizer::introduce(program);
+  allow_own_descriptors();
   counters::survey();
   survey_modules(program);
   // The unwinder sets itself up under pthread_once. Tracing uses it and exploring does not, so otherwise
@@ -110,8 +126,7 @@ bool wants_colour(int descriptor) {
 
 void end_as_interrupted() {
   std::fflush(nullptr);
-  std::signal(SIGINT, SIG_DFL);
-  std::raise(SIGINT);
+  stop_signal::die_of(SIGINT);
   _exit(128 + SIGINT);
 }
 

@@ -9,6 +9,7 @@
 #include "controller/progress.hpp"
 #include "controller/rerun.hpp"
 #include "options/table.hpp"
+#include "support/stop_signal.hpp"
 
 namespace plait {
 namespace {
@@ -16,25 +17,15 @@ namespace {
 // The default budget counts only the work that Plait can see, so a program that computes needs a cap.
 constexpr double kLongestDefaultSearch = 30;
 
-volatile std::sig_atomic_t interrupted = 0;
-
-// A second Ctrl-C has its usual effect.
 class InterruptGuard {
  public:
-  InterruptGuard() {
-    sigaction(SIGINT, nullptr, &previous_);
-    if (previous_.sa_handler == SIG_IGN) return;
-    struct sigaction action{};
-    action.sa_handler = [](int /*signal*/) { interrupted = 1; };
-    action.sa_flags = static_cast<int>(SA_RESETHAND);
-    sigaction(SIGINT, &action, nullptr);
-  }
+  InterruptGuard() = default;
   InterruptGuard(const InterruptGuard&) = delete;
   InterruptGuard& operator=(const InterruptGuard&) = delete;
   ~InterruptGuard() { sigaction(SIGINT, &previous_, nullptr); }
 
  private:
-  struct sigaction previous_{};
+  struct sigaction previous_ = stop_signal::listen(SIGINT, 0);
 };
 
 SearchResult result_of(const Worker& worker) {
@@ -129,7 +120,7 @@ void add_counts(SearchResult& total, SearchResult& other) {
   std::ranges::move(other.harvest.schedules, std::back_inserter(total.harvest.schedules));
 }
 
-bool was_interrupted() { return interrupted != 0; }
+bool was_interrupted() { return stop_signal::heard != 0; }
 
 SearchResult supervise(SearchPlan plan, const std::string& subject) {
   Options& options = plan.options;

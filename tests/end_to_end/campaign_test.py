@@ -185,6 +185,9 @@ class Accidents(Fuzzing):
         return printed
 
     def stop(self, campaign: "subprocess.Popen[str]", number: int = signal.SIGTERM) -> str:
+        # As `timeout` does, which signals its child and then its group.
+        campaign.send_signal(number)
+        time.sleep(0.002)
         campaign.send_signal(number)
         printed = campaign.stdout.read()
         self.assertEqual(campaign.wait(), -number, printed)

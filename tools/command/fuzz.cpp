@@ -13,22 +13,15 @@
 #include "report/story/quantities.hpp"
 #include "support/error.hpp"
 #include "support/shell.hpp"
+#include "support/stop_signal.hpp"
 
 namespace plait {
 namespace {
 
 constexpr double kDefaultSeconds = 60;
 
-volatile std::sig_atomic_t stop_signal = 0;
-
-// A second signal has its usual effect.
 void hear_signals() {
-  struct sigaction action{};
-  action.sa_handler = [](int number) { stop_signal = number; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    if (std::signal(number, SIG_IGN) != SIG_IGN) sigaction(number, &action, nullptr);
-  }
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) stop_signal::listen(number, SA_RESTART);
   for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, SIG_IGN);
 }
 
@@ -97,12 +90,12 @@ int fuzz(const std::string& command, OptionValues values, const std::vector<std:
   say(fmt::format("Fuzzing {} with {}, from seed {}{}.", shell_line(program), counted(plan.jobs, "job"),
                   plan.first_seed,
                   shard ? fmt::format(" in steps of {} (shard {})", plan.seed_step, *shard) : ""));
-  CampaignSummary summary = run_campaign(plan, target, corpus, stop_signal);
+  CampaignSummary summary = run_campaign(plan, target, corpus, stop_signal::heard);
   summary.subject = shell_line(program);
   if (summary.tests.empty()) summary.error = summary.subject + " ran no test of Plait's.";
-  if (stop_signal != 0) summary.notes.emplace_back("The campaign was interrupted.");
+  if (stop_signal::heard != 0) summary.notes.emplace_back("The campaign was interrupted.");
   const int status = deliver(std::move(summary), corpus, destinations);
-  if (stop_signal != 0) std::raise(stop_signal);
+  if (stop_signal::heard != 0) stop_signal::die_of(stop_signal::heard);
   return status;
 }
 
