@@ -47,8 +47,7 @@ bool is_valid(const timespec& time) { return time.tv_nsec >= 0 && time.tv_nsec <
 timespec Clock::to_timespec(Time nanoseconds) { return {nanoseconds / kSecond, nanoseconds % kSecond}; }
 
 std::optional<timespec> Clock::read(clockid_t clock, std::optional<int> source) {
-  const std::optional<Time> start = origin(clock);
-  if (!start) return std::nullopt;
+  if (!origin(clock)) return std::nullopt;
   const bool stepped = execution_.spinners().poll(Op::read_clock, nullptr, 0);
   execution_.touch(kClockObject, Access::write);
   execution_.timers().poll();
@@ -58,9 +57,15 @@ std::optional<timespec> Clock::read(clockid_t clock, std::optional<int> source) 
     if (const std::optional<Time> recorded = outside->read_wall_clock(source.value_or(clock)))
       return to_timespec(*recorded);
   }
-  timespec now = to_timespec(execution_.timers().now());
-  now.tv_sec += *start;
-  return now;
+  return peek(clock);
+}
+
+std::optional<timespec> Clock::peek(clockid_t clock) const {
+  return origin(clock).transform([this](Time start) {
+    timespec now = to_timespec(execution_.timers().now());
+    now.tv_sec += start;
+    return now;
+  });
 }
 
 Time Clock::now() const {

@@ -16,6 +16,8 @@ class Clock {
   // Empty for a clock that does not exist. `source` is where a recording keeps the readings, if not under
   // that clock.
   std::optional<timespec> read(clockid_t clock, std::optional<int> source = {});
+  // For an invariant, a view or a sequential model, which take no steps and no time.
+  [[nodiscard]] std::optional<timespec> peek(clockid_t clock) const;
   // For another primitive whose answer depends on the time. It is no scheduling point.
   [[nodiscard]] Time now() const;
   void sleep_until(Time deadline);

@@ -5,6 +5,7 @@
 
 #include "memory/sanitizer.hpp"
 #include "model/clock.hpp"
+#include "model/inspection.hpp"
 #include "shims/shim.hpp"
 #include "traffic/wire/streams.hpp"
 
@@ -17,6 +18,14 @@ auto* volatile real_clock = reinterpret_cast<int (*)(clockid_t, timespec*)>(next
 
 timespec read(Execution& execution, clockid_t clock, std::optional<int> source = {}) {
   return Clock(execution).read(clock, source).value_or(timespec{});
+}
+
+// An invariant, a view and a sequential model run with no running thread, but on the execution's time.
+std::optional<timespec> read_between_steps(clockid_t clock) {
+  Execution* execution = Execution::under_way();
+  if (execution == nullptr || running != nullptr || !(is_inspecting() || execution->attachments.runs_model))
+    return std::nullopt;
+  return Clock(*execution).peek(clock);
 }
 
 // Inlined, so that the site is the shim's caller.
@@ -42,6 +51,10 @@ int sleep_for(Execution& execution, const timespec& duration) {
 
 PLAIT_SHIM(int, clock_gettime, clockid_t clock, timespec* result) {
   if (running == nullptr) {
+    if (const std::optional<timespec> now = read_between_steps(clock)) {
+      *result = *now;
+      return 0;
+    }
     if (real_clock != nullptr) return real_clock(clock, result);
     return fail_with(static_cast<int>(
         -processor::system_call(SYS_clock_gettime, clock, static_cast<long>(address_of(result)))));
@@ -66,18 +79,24 @@ PLAIT_SHIM(std::int64_t, _ZNSt3__16chrono12system_clock3nowEv) {
 }
 
 PLAIT_SHIM(int, gettimeofday, timeval* result, struct timezone* zone) {
-  PLAIT_ENTER_OR_FORWARD(gettimeofday, result, zone);
-  const timespec now = read(execution, CLOCK_REALTIME, wire::sources::kTimeOfDay);
-  if (result != nullptr) *result = {now.tv_sec, now.tv_nsec / 1000};
+  std::optional<timespec> now = read_between_steps(CLOCK_REALTIME);
+  if (!now) {
+    PLAIT_ENTER_OR_FORWARD(gettimeofday, result, zone);
+    now = read(execution, CLOCK_REALTIME, wire::sources::kTimeOfDay);
+  }
+  if (result != nullptr) *result = {now->tv_sec, now->tv_nsec / 1000};
   if (zone != nullptr) *zone = {};
   return 0;
 }
 
 PLAIT_SHIM(time_t, time, time_t* result) {
-  PLAIT_ENTER_OR_FORWARD(time, result);
-  const time_t now = read(execution, CLOCK_REALTIME, wire::sources::kTime).tv_sec;
-  if (result != nullptr) *result = now;
-  return now;
+  std::optional<timespec> now = read_between_steps(CLOCK_REALTIME);
+  if (!now) {
+    PLAIT_ENTER_OR_FORWARD(time, result);
+    now = read(execution, CLOCK_REALTIME, wire::sources::kTime);
+  }
+  if (result != nullptr) *result = now->tv_sec;
+  return now->tv_sec;
 }
 
 PLAIT_SHIM(int, timespec_get, timespec* result, int base) {
