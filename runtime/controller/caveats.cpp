@@ -16,6 +16,7 @@ void Caveats::add(const Outcome& outcome) {
   all_.weak |= outcome.weak;
   all_.forgot_stores |= outcome.forgot_stores;
   all_.opaque |= outcome.opaque;
+  all_.shares_files |= outcome.shares_files;
   all_.offered_spurious |= outcome.offered_spurious;
   all_.offered_faults |= outcome.offered_faults;
   all_.beyond |= outcome.is_beyond();
@@ -25,7 +26,7 @@ void Caveats::add(const Outcome& outcome) {
 
 bool Caveats::sees_everything(const Program& program) const {
   return program.hooks && program.unhooked_sources.empty() && !all_.folded && !all_.opaque &&
-         !all_.forgot_stores && !cut_ && !strayed();
+         !all_.forgot_stores && !all_.shares_files && !cut_ && !strayed();
 }
 
 std::vector<std::string> Caveats::notes() const {
@@ -58,6 +59,11 @@ std::vector<std::string> Caveats::bounds(const Program& program, const Rules& ru
     bounds.emplace_back("files without hooks share data only under locks");
   if (all_.opaque)
     bounds.emplace_back("precompiled libraries were not interrupted between their own atomics");
+  if (all_.shares_files) {
+    bounds.emplace_back(rules.refinements.before_file_calls
+                            ? "threads that share files were interrupted only at the common calls on them"
+                            : "threads share files only under locks");
+  }
   if (all_.offered_spurious) bounds.push_back(fmt::format("at most {} spurious wakeups", rules.spurious));
   if (rules.recording != 0) bounds.emplace_back("the outside answers as in the recording");
   if (all_.offered_faults)

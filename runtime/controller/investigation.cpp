@@ -140,8 +140,11 @@ class Investigation {
                     view_of(options_.reset) == "fork" ? Reset::fork : Reset::fast};
     plan.nearby = nearby;
     plan.fuzzing = case_.fuzzing;
-    if (nearby != nullptr)
-      plan.rules.refinements.before_releases = nearby->schedule.rules.refinements.before_releases;
+    if (nearby != nullptr) {
+      const Refinements& known = nearby->schedule.rules.refinements;
+      plan.rules.refinements = {.before_releases = known.before_releases,
+                                .before_file_calls = known.before_file_calls};
+    }
     const auto start = std::chrono::steady_clock::now();
     SearchResult result = search_past_suppressed_races(plan);
     findings_.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -190,6 +193,11 @@ class Investigation {
     if (outcome.ending == Ending::error) throw Error(outcome.message);
     const std::string token =
         encode({sample.schedule, outcome.kind, outcome.steps, landmark_of(outcome.checksum), case_.search});
+    if (case_.program.lost_threads && outcome.timed) {
+      findings_.notes.emplace_back(
+          "This process has threads that were started outside the test, and Plait does not run those. If the "
+          "test waits for one, start it inside the test.");
+    }
     findings_.verdict = Verdict::failed;
     findings_.failure = {
         outcome.kind,    outcome.message, token,         case_.replay_command(pasteable(token)),

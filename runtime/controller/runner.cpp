@@ -70,6 +70,13 @@ bool Runner::has_loaded_code_without_hooks(Execution& execution) const {
   return libraries_ever_loaded() - libraries_ > execution.hooked_code().size() - program_.hooked_code.size();
 }
 
+// Those of an execution that reached its end are the program's to keep, and a debugger's user may want a
+// look.
+void Runner::clear_new_files() {
+  if (stage_.outcome.ending != Ending::completed && reset_ != Reset::debugged) stage_.new_files.remove();
+  stage_.new_files.forget();
+}
+
 // After a switch the processor guesses each return wrong.
 [[gnu::always_inline]] inline void Runner::execute(Strategy& strategy) {
   stage_.strategy = &strategy.decider();
@@ -80,6 +87,7 @@ bool Runner::has_loaded_code_without_hooks(Execution& execution) const {
   made_system_calls_ = system_calls::disarm();
   if (program_.uses_libraries && made_system_calls_)
     stage_.outcome.opaque |= has_loaded_code_without_hooks(execution);
+  if (!stage_.new_files.empty()) clear_new_files();
   if (counters::present) stage_.outcome.work += counters::pass_to_controller();
   strategy.end(execution.scene(), stage_.outcome);
 }

@@ -38,6 +38,7 @@ class Runner {
   void execute(Strategy& strategy);
   void execute_in_fork(Strategy& strategy);
   void put_back();
+  void clear_new_files();
   [[nodiscard]] bool has_loaded_code_without_hooks(Execution& execution) const;
 
   Program program_;

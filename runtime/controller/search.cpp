@@ -246,6 +246,7 @@ class Search {
 bool refine(Rules& rules, const Refinements& wanted) {
   Refinements& have = rules.refinements;
   bool changed = wanted.before_releases && !std::exchange(have.before_releases, true);
+  changed |= wanted.before_file_calls && !std::exchange(have.before_file_calls, true);
   for (const Site& site : wanted.accesses) {
     if (std::ranges::contains(have.accesses, site)) continue;
     have.accesses.push_back(site);

@@ -46,6 +46,7 @@ struct PlainOutcome {
   bool weak = false;           // some atomic was weaker than seq_cst
   bool inspects = false;       // it has an invariant, which sees the order even of steps that commute
   bool used_kernel = false;    // it keeps state in the kernel
+  bool shares_files = false;   // several threads used files at once, and some changed them
   bool irreversible = false;   // it changed memory in a way that the fast reset cannot undo
   bool forgot_stores = false;  // a load might have read a store older than the model keeps
   bool steered = false;        // a reply was held back, to keep to the order of the recording
@@ -57,7 +58,7 @@ struct Outcome : PlainOutcome {
     static_cast<PlainOutcome&>(*this) = plain;
     message.clear();
     doubt.clear();
-    wanted.before_releases = false;
+    wanted.before_releases = wanted.before_file_calls = false;
     wanted.accesses.clear();
     wanted_addresses.clear();
     suspicions.clear();

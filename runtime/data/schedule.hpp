@@ -44,9 +44,10 @@ struct Site {
 // Scheduling points that most programs can do without. An execution that finds that it needs one says so,
 // and later executions have it.
 struct Refinements {
-  bool before_releases = false;  // some thread looks at a lock or a thread without waiting for it
-  bool traps_libraries = false;  // some thread enters a precompiled library past its stubs
-  std::vector<Site> accesses;    // plain accesses that may race
+  bool before_releases = false;    // some thread looks at a lock or a thread without waiting for it
+  bool traps_libraries = false;    // some thread enters a precompiled library past its stubs
+  bool before_file_calls = false;  // threads share files that some of them change
+  std::vector<Site> accesses;      // plain accesses that may race
   bool operator==(const Refinements&) const = default;
 };
 

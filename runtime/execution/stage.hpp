@@ -11,6 +11,7 @@
 #include "execution/fiber.hpp"
 #include "execution/journal.hpp"
 #include "memory/kernel_state.hpp"
+#include "memory/new_files.hpp"
 #include "memory/slots.hpp"
 #include "strategies/strategy.hpp"
 
@@ -61,6 +62,7 @@ struct Stage {
   Pauser* pauser = nullptr;
   std::uint64_t break_at = 0;  // raise SIGTRAP before this step, for a debugger
   bool break_at_failure = false;
+  NewFiles new_files;
   Fiber worker;
   Outcome outcome;
   bool follows_crash = false;  // which may have struck in the middle of the runtime's own work

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <filesystem>
 #include <mutex>
 #include <plait/detail/runtime.hpp>
 
@@ -15,8 +16,10 @@
 #include "corpus/folder.hpp"
 #include "corpus/token.hpp"
 #include "execution/execution.hpp"
+#include "frontends/replay_command.hpp"
 #include "memory/counters.hpp"
 #include "memory/sanitizer.hpp"
+#include "model/mocks.hpp"
 #include "options/table.hpp"
 #include "shims/notices.hpp"
 #include "support/error.hpp"
@@ -28,26 +31,10 @@ namespace {
 // Workers live at fixed addresses, so one search runs at a time.
 std::mutex searching;
 std::uint64_t searches = 0;
-
-std::string replay_command(std::vector<std::string> arguments, std::string_view test, const Options& options,
-                           const std::string& token) {
-  std::erase_if(arguments, [&](const std::string& argument) {
-    const bool picks_tests = argument.starts_with("--gtest_") && !argument.starts_with("--gtest_also_run");
-    return is_plait_flag(argument) || (picks_tests && !test.empty());
-  });
-  // A program with a main() of its own may not like flags that it does not know.
-  if (test.empty()) {
-    std::string variables;
-    for (const auto& [option, value] : needed_to_replay(options))
-      variables += fmt::format("{}={} ", option->variable(), shell_word(value));
-    return fmt::format("{}PLAIT_REPLAY={} {}", variables, shell_word(token), shell_line(arguments));
-  }
-  arguments.push_back(fmt::format("--gtest_filter={}", test));
-  for (const auto& [option, value] : needed_to_replay(options))
-    arguments.push_back(fmt::format("{}={}", option->flag(), value));
-  arguments.push_back("--plait_replay=" + token);
-  return shell_line(arguments);
-}
+int tests_searched = 0;
+int tests_begun_in_run = 0;
+int seed_of_run = 0;
+bool has_delivered_failure = false;
 
 void take_notices(const Request& request, Program& program) {
   Notices seen;
@@ -80,7 +67,31 @@ void prepare(const Request& request, const std::vector<std::string>& arguments, 
   take_notices(request, subject.program);
 }
 
+// A file that a flag or a variable names is for every search, and a pass must not take a failure's place in
+// it.
+Options destinations(Options options, const Options& own, Verdict verdict) {
+  const bool passed = exit_status(verdict) == 0;
+  has_delivered_failure |= !passed;
+  for (Text Options::* const file : {&Options::json, &Options::html, &Options::chrome_trace}) {
+    if (std::error_code ignored; passed && has_delivered_failure &&
+                                 (options.*file).data != (own.*file).data &&
+                                 !std::filesystem::is_directory(view_of(options.*file), ignored))
+      options.*file = {};
+  }
+  return options;
+}
+
 }  // namespace
+
+void place_test(int tests_begun, int random_seed) {
+  tests_begun_in_run = tests_begun;
+  seed_of_run = random_seed;
+}
+
+void show_mock(const void* mock, std::size_t size, bool (*verify)(void*)) {
+  if (notices != nullptr && notices->newest_mutex != 0)
+    mocks::learn(notices->newest_mutex, {address_of(mock), address_of(mock) + size}, verify);
+}
 
 void explore(const Request& request, const Receiver& receiver) {
   if (running != nullptr) {
@@ -92,13 +103,21 @@ void explore(const Request& request, const Receiver& receiver) {
   const std::lock_guard lock(searching);
   const std::vector<std::string> arguments = process_arguments();
   const std::string test(view_of(request.test));
+  const bool is_awaited = !test.empty() && test == awaited_test();
+  if (!test.empty() && !is_awaited && !awaited_test().empty()) {
+    receiver.summary(receiver.object,
+                     {.verdict = Verdict::passed,
+                      .report = "plait: Not searched, since the token is for a later test.\n"});
+    return;
+  }
+  const TestPlace place{test, !test.empty() && tests_begun_in_run > ++tests_searched, seed_of_run};
   Case subject{{request.body.function, request.body.object},
                request.options,
                test.empty() ? shell_word(arguments.at(0)) : test};
   subject.search = test.empty() ? searches++ : 0;
   subject.name = test.empty() ? search_name(arguments, subject.search) : test;
   subject.replay_command = [&](const std::string& token) {
-    return replay_command(arguments, test, subject.options, token);
+    return replay_command(arguments, place, subject.options, token);
   };
   Findings findings{subject.subject};
   bool in_place = false;
@@ -110,11 +129,16 @@ void explore(const Request& request, const Receiver& receiver) {
   } catch (const Error& error) {
     findings.error = error.what();
   }
+  if (!test.empty() && subject.options.replay.size != 0 && !findings.failure)
+    start_again_with_earlier_tests(arguments, test);
   // GoogleTest's own status would say that the replay had failed, when it could not be run.
   const bool misfit = findings.verdict == Verdict::error && !test.empty() &&
                       subject.options.replay.data != request.options.replay.data;
-  const bool ends_here = in_place || misfit || sanitizer::survey().has_value() || was_interrupted();
-  const Delivery delivery = deliver(findings, subject.options, ends_here && wants_colour(STDOUT_FILENO));
+  const bool ends_here =
+      in_place || misfit || is_awaited || sanitizer::survey().has_value() || was_interrupted();
+  const Delivery delivery =
+      deliver(findings, destinations(subject.options, request.options, findings.verdict),
+              ends_here && wants_colour(STDOUT_FILENO));
   if (ends_here) {
     std::fputs(delivery.text.c_str(), stdout);
     counters::write_files();

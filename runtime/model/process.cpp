@@ -7,6 +7,7 @@
 #include "detectors/leaks.hpp"
 #include "detectors/races.hpp"
 #include "memory/sanitizer.hpp"
+#include "model/mocks.hpp"
 #include "model/threads.hpp"
 
 namespace plait {
@@ -54,7 +55,10 @@ void run_program(Thread& thread) {
 
 void exit_program(Execution& execution, int status) {
   run_callbacks(execution.self(), execution.self().at_exit);
-  if (Process* process = execution.attachments.process) run_callbacks(execution.self(), process->at_exit);
+  if (Process* process = execution.attachments.process) {
+    run_callbacks(execution.self(), process->at_exit);
+    if (status == 0) mocks::verify_remaining(execution);
+  }
   end_program(execution, status);
 }
 

@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include <cstdint>
+#include <optional>
 
 #include "execution/execution.hpp"
 
@@ -25,6 +26,13 @@ struct View {
   void* object = nullptr;
 };
 
+// While there were several threads.
+struct FileUse {
+  std::optional<ThreadNumber> last_user;
+  bool is_shared = false;
+  bool has_changed = false;
+};
+
 struct Process {
   static Process& of(Execution& execution) {
     Process*& process = execution.attachments.process;
@@ -40,6 +48,8 @@ struct Process {
   scratch::Vector<Key> keys;  // made in this execution; the last entry for a key counts
   scratch::Vector<Invariant> invariants;
   View view;
+  FileUse file_use;
+  scratch::Vector<std::uintptr_t> expectations;  // the mutexes of those that gMock has yet to verify
   bool has_robust_mutexes = false;
   bool has_read_clock = false;
   scratch::Vector<std::pair<const void*, pthread_mutex_t*>> stream_locks;

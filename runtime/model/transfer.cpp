@@ -6,6 +6,7 @@
 
 #include "model/arenas.hpp"
 #include "model/entropy.hpp"
+#include "model/file_call.hpp"
 #include "traffic/traffic.hpp"
 
 namespace plait {
@@ -82,6 +83,7 @@ ssize_t Transfer::read(const iovec* parts, int count) {
     return finish(size_of(span_of(parts, count)));
   }
   if (kind == Kind::foreign) allow_only_end_of_input();
+  if (kind == Kind::plain) FileCall{"read", FileCall::Effect::reads}.reach(execution_);
   if (kind <= Kind::foreign) return finish(readv(number(), parts, count));
   begin(POLLIN, false);
   return persist([&] {
@@ -102,6 +104,8 @@ ssize_t Transfer::write(const iovec* parts, int count) {
     refuse_foreign(number());
   }
   if (kind == Kind::foreign) keep_inside();
+  if (kind == Kind::plain && number() > STDERR_FILENO)
+    FileCall{"write", FileCall::Effect::changes}.reach(execution_);
   if (kind <= Kind::foreign) return finish(writev(number(), parts, count));
   begin(POLLOUT, false);
   return move(span_of(parts, count), kind == Kind::pipe, [&](std::span<iovec> left) {

@@ -184,7 +184,7 @@ void apply_overrides(Options& options, std::span<const std::string> arguments) {
     if (value != nullptr && *value != '\0') option.set(options, value);
   }
   for (const std::string& argument : arguments) {
-    if (is_plait_flag(argument)) apply_flag(options, argument);
+    if (is_plait_flag(argument) && !argument.starts_with(kAfterFlag)) apply_flag(options, argument);
   }
 }
 

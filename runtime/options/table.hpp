@@ -32,6 +32,9 @@ inline bool is_plait_flag(std::string_view argument) {
   return argument.starts_with("--plait_") || argument.starts_with("--plait-");
 }
 
+// Not an option of a search: in a command that replays a test, the filter of the tests that ran before it.
+inline constexpr std::string_view kAfterFlag = "--plait_after=";
+
 // Applies PLAIT_NAME variables, and then the --plait_NAME flags among `arguments`.
 void apply_overrides(Options& options, std::span<const std::string> arguments);
 

@@ -6,6 +6,7 @@
 
 #include "model/clock.hpp"
 #include "model/inspection.hpp"
+#include "model/mocks.hpp"
 #include "model/mutex.hpp"
 #include "model/process.hpp"
 #include "model/spin_lock.hpp"
@@ -16,10 +17,14 @@ namespace plait {
 
 PLAIT_SHIM(int, pthread_mutex_init, pthread_mutex_t* handle, const pthread_mutexattr_t* attributes) {
   const std::uintptr_t caller = address_of(__builtin_return_address(0));
-  if (notices != nullptr) notices->mutex_makers.push_back(caller);
+  if (notices != nullptr) {
+    notices->mutex_makers.push_back(caller);
+    notices->newest_mutex = address_of(handle);
+  }
   if (running != nullptr && std::ranges::contains(framework_mutex_makers, caller)) {
     PLAIT_ENTER(handle);
     execution.object(handle, ObjectKind::mutex).quiet = true;
+    mocks::add_expectation(execution, handle);
   }
   return PLAIT_REAL(pthread_mutex_init)(handle, attributes);
 }
@@ -69,7 +74,8 @@ PLAIT_SHIM(int, pthread_mutex_consistent, pthread_mutex_t* handle) {
 PLAIT_SHIM(int, pthread_mutex_destroy, pthread_mutex_t* handle) {
   PLAIT_ENTER_OR_FORWARD(pthread_mutex_destroy, handle);
   const int answer = Mutex(execution, handle).destroy();
-  execution.object(handle, ObjectKind::mutex).quiet = false;
+  if (std::exchange(execution.object(handle, ObjectKind::mutex).quiet, false))
+    mocks::remove_expectation(execution, handle);
   return answer;
 }
 

@@ -10,6 +10,7 @@ namespace plait {
 struct Notices {
   std::vector<std::uintptr_t> mutexes;
   std::vector<std::uintptr_t> mutex_makers;  // the calls of pthread_mutex_init
+  std::uintptr_t newest_mutex = 0;
   std::uint64_t atomics = 0;
 };
 

@@ -19,6 +19,7 @@ class GoogleTest(EndToEnd):
             ("Failing.AssertInAThread", "assertion", place_of("the assertion's line", "failing_tests.cpp")),
             ("Failing.Crash", "crash", "null pointer"),
             ("Failing.MockCalledOutOfOrder", "assertion", "Unexpected mock function call"),
+            ("Failing.MockLeakedAndNeverCalled", "assertion", "never called"),
             ("Failing/FailingFixture.LosesIfCareless/1", "assertion", "noticed in TearDown"),
         ]:
             with self.subTest(name):
@@ -26,6 +27,21 @@ class GoogleTest(EndToEnd):
                 self.assertEqual(found["failure"]["kind"], kind)
                 self.assertIn(text, found["printed"])
                 self.assert_command_replays(found)
+
+    def test_the_command_runs_earlier_tests_only_if_the_failure_needs_them(self):
+        found = self.fail_test("FailingLater.*")
+        self.assert_command_replays(found)
+        self.assertIn("InitialisesAStatic", self.call("sh", "-c", found["failure"]["command"], status=1))
+        alone = self.fail_test("Plain.Ordinary*:Failing.Deadlock")["failure"]["command"]
+        self.assertNotIn("[ RUN      ] Plain", self.call("sh", "-c", alone, status=1))
+
+    def test_a_later_pass_leaves_a_failures_file_alone(self):
+        self.assertEqual(self.fail_test("Failing.Deadlock:FailingLater.Is*")["subject"], "Failing.Deadlock")
+
+    def test_a_low_limit_on_descriptors_is_raised_or_named(self):
+        self.call("sh", "-c", 'ulimit -Sn 256 && exec "$@"', "sh", FRONT_DOOR, SHORT)
+        refused = self.call("sh", "-c", 'ulimit -n 256 && exec "$@"', "sh", FRONT_DOOR, SHORT, status=1)
+        self.assertIn("ulimit -n", refused)
 
     def test_the_command_quotes_an_awkward_path(self):
         program = shutil.copy(FRONT_DOOR, self.folder / "it's a $test")
@@ -42,7 +58,8 @@ class GoogleTest(EndToEnd):
                  for case in ElementTree.parse(self.folder / "report.xml").iter("testcase")}
         failed = {name for name, case in cases.items() if case.find("failure") is not None}
         self.assertEqual(failed, {name for name in cases if name.startswith(("Failing.", "Pinned."))}
-                         | {"Failing/FailingFixture.LosesIfCareless/1", "FailingBesideARealThread.LosesAnUpdate"})
+                         | {"Failing/FailingFixture.LosesIfCareless/1", "FailingBesideARealThread.LosesAnUpdate",
+                            "FailingLater.ChangesTheStepsOfAFailure"})
         self.assertEqual({name for name, case in cases.items() if case.get("result") == "skipped"},
                          {"Skipping.Always", "SkippingFixture.NeverRunsItsBody"})
         lost = cases["Failing.LostUpdate"]

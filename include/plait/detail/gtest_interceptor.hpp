@@ -3,6 +3,7 @@
 
 #include <gtest/gtest-spi.h>
 
+#include <new>
 #include <plait/plait.hpp>
 
 namespace plait::detail {
@@ -16,6 +17,16 @@ class Interceptor : public ::testing::ScopedFakeTestPartResultReporter {
 
   // Like all memory, this is put back after each execution.
   static inline bool skipped = false;
+
+  // So that IsSkipped() is true. GoogleTest's own reporter is in place only while no interceptor is.
+  static void tell_of_skip() {
+    installed->~Interceptor();
+    [] { GTEST_SKIP(); }();
+    ::new (installed) Interceptor;
+  }
+
+  // The one that executions run under.
+  static inline Interceptor* installed = nullptr;
 
   void ReportTestPartResult(const ::testing::TestPartResult& result) override {
     if (result.failed()) {
@@ -36,10 +47,12 @@ inline void use_gtest(void* /*unused*/) {
 }
 
 inline void run_intercepted(const Request& request, const Receiver& receiver) {
-  const Interceptor interceptor;
+  Interceptor interceptor;
+  Interceptor::installed = &interceptor;
   Request complete = request;
   if (complete.framework.function == nullptr) complete.framework.function = use_gtest;
   explore(complete, receiver);
+  Interceptor::installed = nullptr;
 }
 
 inline const bool kInterceptsExplore = (run_in_framework = run_intercepted, true);

@@ -36,6 +36,7 @@ void run_fixture() {
   if (Interceptor::skipped) return;
   FixtureAccess::set_up(*test);
   if (!Interceptor::skipped) test->TestBody();
+  if (Interceptor::skipped) Interceptor::tell_of_skip();
   FixtureAccess::tear_down(*test);
 }
 
@@ -44,6 +45,7 @@ template <class Expect, class Mock = std::conditional_t<true, ::testing::Mock, E
 auto use_mocks(Expect expect, int /*preferred*/) -> decltype(void(sizeof(Mock))) {
   std::conditional_t<true, ::testing::MockFunction<void(int)>, Expect> mock;
   expect(mock, 0);
+  show_mock(&mock, sizeof mock, Mock::VerifyAndClearExpectations);
   mock.Call(0);
 }
 
@@ -85,9 +87,20 @@ struct TestResult {
   std::uint64_t skips = 0;
 };
 
+inline int count_tests_begun(const ::testing::UnitTest& all) {
+  int count = 0;
+  for (int i = 0; const ::testing::TestSuite* suite = all.GetTestSuite(i); ++i) {
+    for (int j = 0; const ::testing::TestInfo* test = suite->GetTestInfo(j); ++j)
+      count += test->result()->start_timestamp() != 0 ? 1 : 0;
+  }
+  return count;
+}
+
 [[gnu::cold]] inline void run_test(const Options& options, void (*body)(), void (*framework)(void*),
                                    void (*hooks_canary)(), const char* file, int line) {
-  const ::testing::TestInfo& info = *::testing::UnitTest::GetInstance()->current_test_info();
+  const ::testing::UnitTest& all = *::testing::UnitTest::GetInstance();
+  place_test(count_tests_begun(all), all.random_seed());
+  const ::testing::TestInfo& info = *all.current_test_info();
   std::string test = info.test_suite_name();
   test.append(".").append(info.name());
   const Call call{[](void* function) { (*static_cast<void (**)()>(function))(); }, static_cast<void*>(&body)};

@@ -73,6 +73,10 @@ struct Value {
 };
 
 PLAIT_API void explore(const Request& request, const Receiver& receiver);
+// Before a test's search: how many tests have begun in this run, itself among them, and what shuffled them.
+PLAIT_API void place_test(int tests_begun, int random_seed);
+// From the request's `framework`: a mock that has just been given an expectation, and how to verify any mock.
+PLAIT_API void show_mock(const void* mock, std::size_t size, bool (*verify)(void* mock));
 PLAIT_API std::uint32_t choose(std::uint32_t count);
 PLAIT_API void name(const volatile void* object, std::size_t size, Text name);
 PLAIT_API void name_thread(unsigned long handle, Text name);

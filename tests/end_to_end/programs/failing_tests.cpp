@@ -1,5 +1,6 @@
 // PLAIT_TESTs that fail or are skipped. gtest_test.py runs them and reads what they print.
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cstdlib>
@@ -37,6 +38,25 @@ PLAIT_TEST(Failing, MockCalledOutOfOrder) {
   std::thread other([&] { sink.take(2); });
   sink.take(1);
   other.join();
+}
+
+PLAIT_TEST(Failing, MockLeakedAndNeverCalled) {
+  auto* sink = new Sink;
+  EXPECT_CALL(*sink, take(1));
+  if (second_thread_wins()) return;
+  sink->take(1);
+  delete sink;
+}
+
+int page_size() {
+  static const int size = getpagesize();
+  return size;
+}
+
+TEST(FailingLater, InitialisesAStatic) { EXPECT_GT(page_size(), 0); }
+PLAIT_TEST(FailingLater, IsSearchedToo) {}
+PLAIT_TEST(FailingLater, ChangesTheStepsOfAFailure) {
+  EXPECT_EQ(page_size() * count_to_two_carelessly(), 2 * page_size());
 }
 
 class FailingFixture : public testing::TestWithParam<bool> {
@@ -80,6 +100,7 @@ PLAIT_TEST(Skipping, Sometimes, .executions = 200) {
 
 class SkippingFixture : public testing::Test {
   void SetUp() override { GTEST_SKIP() << "no device"; }
+  void TearDown() override { EXPECT_TRUE(IsSkipped()); }
 };
 
 PLAIT_TEST_F(SkippingFixture, NeverRunsItsBody, .executions = 20) { FAIL(); }

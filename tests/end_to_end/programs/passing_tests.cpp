@@ -101,4 +101,27 @@ PLAIT_TEST(Mocks, TakeCallsFromAnyThread, .executions = 200) {
   other.join();
 }
 
+PLAIT_TEST(Mocks, MayOutliveAnExecutionThatSatisfiesThem, .executions = 20) {
+  auto* listener = new Listener;
+  EXPECT_CALL(*listener, hear(1));
+  std::thread([&] { listener->hear(1); }).join();
+}
+
+PLAIT_TEST(Mocks, MayBeLeftToAThreadThatStillRuns, .executions = 20) {
+  auto* listener = new Listener;
+  EXPECT_CALL(*listener, hear(1));
+  std::thread([listener] { listener->hear(1); }).detach();
+}
+
+PLAIT_TEST(Invariants, SeeTheExecutionsTime, .executions = 20) {
+  using std::chrono::steady_clock;
+  const steady_clock::time_point start = steady_clock::now();
+  const std::time_t date = std::time(nullptr);
+  const auto is_timely = plait::invariant("little time has passed", [&] {
+    return std::chrono::abs(steady_clock::now() - start) < std::chrono::seconds(1) &&
+           std::time(nullptr) == date;
+  });
+  count_to_two_carelessly();
+}
+
 }  // namespace
