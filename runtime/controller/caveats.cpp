@@ -17,6 +17,9 @@ void Caveats::add(const Outcome& outcome) {
   all_.forgot_stores |= outcome.forgot_stores;
   all_.opaque |= outcome.opaque;
   all_.shares_files |= outcome.shares_files;
+  all_.mixes_sizes |= outcome.mixes_sizes;
+  all_.read_clock |= outcome.read_clock;
+  all_.reused_blocks |= outcome.reused_blocks;
   all_.offered_spurious |= outcome.offered_spurious;
   all_.offered_faults |= outcome.offered_faults;
   all_.beyond |= outcome.is_beyond();
@@ -26,7 +29,7 @@ void Caveats::add(const Outcome& outcome) {
 
 bool Caveats::sees_everything(const Program& program) const {
   return program.hooks && program.unhooked_sources.empty() && !all_.folded && !all_.opaque &&
-         !all_.forgot_stores && !all_.shares_files && !cut_ && !strayed();
+         !all_.forgot_stores && !all_.shares_files && !all_.mixes_sizes && !cut_ && !strayed();
 }
 
 std::vector<std::string> Caveats::notes() const {
@@ -59,6 +62,9 @@ std::vector<std::string> Caveats::bounds(const Program& program, const Rules& ru
     bounds.emplace_back("files without hooks share data only under locks");
   if (all_.opaque)
     bounds.emplace_back("precompiled libraries were not interrupted between their own atomics");
+  if (all_.mixes_sizes) bounds.emplace_back("atomics that overlap in part order all that came before them");
+  if (all_.reused_blocks && rules.canonical)
+    bounds.emplace_back("a freed block was not watched once its place was allocated again");
   if (all_.shares_files) {
     bounds.emplace_back(rules.refinements.before_file_calls
                             ? "threads that share files were interrupted only at the common calls on them"
@@ -71,6 +77,8 @@ std::vector<std::string> Caveats::bounds(const Program& program, const Rules& ru
   if (all_.timed && rules.time_skip < ~std::uint64_t{0}) {
     bounds.push_back(fmt::format("timeouts skip at most {:g} s", static_cast<double>(rules.time_skip) / 1e9));
   }
+  if (all_.read_clock)
+    bounds.emplace_back("the clock advances about 1 microsecond a step, and jumps only to a timeout");
   if (all_.folded)
     bounds.emplace_back("a loop that rereads unchanged memory was interrupted only in its first 8 rounds");
   if (cut_) bounds.push_back(fmt::format("the first {} steps", rules.max_steps));

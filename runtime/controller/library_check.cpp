@@ -8,19 +8,18 @@
 namespace plait {
 namespace {
 
-bool may_rest_on_weak_memory(const Sample& found) {
+bool may_rest_on_lack_of_order(const Sample& found) {
   const auto is_stale = [](const Decision& one) {
     return is_about_stale_reads(one.choice) && one.value != 0;
   };
-  return (found.outcome.weak && found.outcome.kind == FailureKind::data_race) ||
-         std::ranges::any_of(found.schedule.decisions, is_stale);
+  return found.outcome.raced_apart || std::ranges::any_of(found.schedule.decisions, is_stale);
 }
 
 }  // namespace
 
 bool is_ruled_out_by_library(const Program& program, Sample& found) {
   if (!program.uses_libraries || found.schedule.rules.refinements.traps_libraries ||
-      !found.outcome.is_failure() || !may_rest_on_weak_memory(found))
+      !found.outcome.is_failure() || !may_rest_on_lack_of_order(found))
     return false;
   Schedule with_traps = found.schedule;
   with_traps.rules.refinements.traps_libraries = true;

@@ -47,6 +47,10 @@ struct PlainOutcome {
   bool inspects = false;       // it has an invariant, which sees the order even of steps that commute
   bool used_kernel = false;    // it keeps state in the kernel
   bool shares_files = false;   // several threads used files at once, and some changed them
+  bool mixes_sizes = false;    // it had atomics of different sizes on the same bytes
+  bool read_clock = false;     // while there were several threads
+  bool reused_blocks = false;  // malloc gave a freed block out again
+  bool raced_apart = false;    // it failed with a race whose accesses were not side by side
   bool irreversible = false;   // it changed memory in a way that the fast reset cannot undo
   bool forgot_stores = false;  // a load might have read a store older than the model keeps
   bool steered = false;        // a reply was held back, to keep to the order of the recording

@@ -66,8 +66,8 @@ struct Rules {
   bool leaks = false;
   // Freed blocks are cleared and reused at once, so that equal states have equal bytes.
   bool canonical = false;
-  // Stored tokens may lack it, and then fit only executions in which library calls and spins offer other
-  // choices.
+  // Stored tokens may lack it, and then fit only executions with fewer races, and in which library calls,
+  // spins and overlapping atomics offer other choices.
   bool is_revised = true;
   Refinements refinements;
   bool operator==(const Rules&) const = default;

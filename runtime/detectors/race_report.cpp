@@ -27,7 +27,8 @@ std::string blame_weak_link(Recorder& recorder, ThreadNumber writer, ThreadNumbe
   const auto links = recorder.weak_links() | std::views::reverse;
   const auto best = std::ranges::max_element(links, {}, closeness);
   if (best == links.end() || closeness(*best) == 0)
-    return "Only atomics that are too weak stand between them.";
+    return "No lock or atomic orders them. A sleep, a timeout, a failed try_lock or a relaxed atomic is not "
+           "enough.";
   std::vector<Evidence>& evidence = recorder.trace().evidence;
   evidence.push_back(
       {best->releases ? "release store" : "store that needs release", best->store.thread, best->store.stack});
@@ -55,6 +56,7 @@ void report_race(Execution& execution, const Race& race) {
                 ? "Both threads can be at these accesses at once: no lock or atomic orders them."
                 : blame_weak_link(*recorder, earlier.thread, execution.self().number, race.earlier.step);
   }
+  execution.outcome().raced_apart = !race.side_by_side;
   const auto [low, high] = std::minmax(race.earlier.site, race.later.site);
   execution.fail(FailureKind::data_race,
                  fmt::format("This {} races with another thread's {}. {}", describe(race.later),

@@ -18,6 +18,17 @@ constexpr std::uint8_t kFreeing = Use::kWrite | Use::kFree;
 
 std::uint32_t low_half(std::uintptr_t pc) { return static_cast<std::uint32_t>(pc); }
 
+// The step of the latest write to the byte, among the atomic ones or among the others.
+std::optional<std::uint32_t> latest_write(const Cell& cell, std::uintptr_t address, unsigned atomic) {
+  std::optional<std::uint32_t> latest;
+  cell.for_each([&](const Use& use) {
+    if ((use.label.kind & (Use::kWrite | Use::kAtomic)) == (Use::kWrite | atomic) &&
+        (use.label.bytes >> (address % Shadow::kWord) & 1) != 0)
+      latest = std::max(latest.value_or(0), use.step);
+  });
+  return latest;
+}
+
 }  // namespace
 
 // A search of states saves the shadow with each state.
@@ -89,13 +100,13 @@ void RaceDetector::check_range(Thread& thread, Range range, std::uint8_t kind) {
 }
 
 bool RaceDetector::was_written_plainly(std::uintptr_t address) {
+  const std::optional<std::uint32_t> plain = latest_write(shadow_[address], address, 0);
   // In one step, an atomic comes first.
-  std::pair<std::uint32_t, bool> latest{0, false};
-  shadow_[address].for_each([&](const Use& use) {
-    if ((use.label.kind & Use::kWrite) != 0 && (use.label.bytes >> (address % Shadow::kWord) & 1) != 0)
-      latest = std::max(latest, {use.step, (use.label.kind & Use::kAtomic) == 0});
-  });
-  return latest.second;
+  return plain && plain >= latest_write(shadow_[address], address, Use::kAtomic);
+}
+
+std::uint32_t RaceDetector::latest_plain_write(std::uintptr_t address) {
+  return latest_write(shadow_[address], address, 0).value_or(0);
 }
 
 // Checks a use of the whole range against earlier sweeps, and drops those that it covers.

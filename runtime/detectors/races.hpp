@@ -1,9 +1,9 @@
 // Finds data races, and reports only those that no synchronisation out of Plait's sight could explain.
 //
 // Two conflicting accesses that happens-before does not order are a suspicion: a precompiled library may have
-// ordered them. It is a race at once if all that links the threads is atomics that are too weak. Otherwise
-// both sites become scheduling points, and it is a race once some schedule has one access made while the
-// other thread stands just before its own.
+// ordered them. It is a race at once if all that links the threads is timing, or atomics that are too weak.
+// Otherwise both sites become scheduling points, and it is a race once some schedule has one access made
+// while the other thread stands just before its own.
 #pragma once
 
 #include <cstdint>
@@ -70,6 +70,8 @@ class RaceDetector {
 
   // Whether the latest write that hooks have shown there was not atomic.
   [[nodiscard]] bool was_written_plainly(std::uintptr_t address);
+  // The step of the latest that was not, or 0.
+  [[nodiscard]] std::uint32_t latest_plain_write(std::uintptr_t address);
 
   // `range` is what the program asked for, and `block` what it got.
   void free(Range range, Range block);

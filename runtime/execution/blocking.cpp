@@ -34,6 +34,7 @@ void Execution::time_out(const Object* queue, Time deadline) {
   const bool early = deadline > timers_.now();
   leave_queue(*self_);
   if (early) timers_.skip_to(deadline);
+  hear_without_order();
   touch(0, Access::everything);
   if (Event* event = record(Op::timeout, queue)) event->unlucky = early;
 }

@@ -234,6 +234,11 @@ class Execution {
     self_->begin_epoch();
   }
 
+  // A timeout or a failed try_lock shows how far others have got, but orders nothing.
+  void hear_without_order() {
+    if (rules().is_revised) self_->clock.raise_weak_step(static_cast<std::uint32_t>(scene_.steps));
+  }
+
   // A library that the thread has called may have synchronised it with anything that has happened so far.
   void catch_up_with_libraries() {
     if (!library_frames_are_unused && library_frame != 0) [[unlikely]] {

@@ -37,7 +37,8 @@ struct alignas(64) Object {
   ObjectKind kind = ObjectKind::memory;
   bool quiet = false;  // it belongs to the test framework, and is in neither traces nor happens-before
   bool may_be_freed;
-  VectorClock released;  // all that happened before its releases
+  bool is_overlapped = false;  // by an atomic of another size
+  VectorClock released;        // all that happened before its releases
   ThreadSet readers;
   History* history = nullptr;    // of an atomic's stores
   std::uint64_t departures = 0;  // of waiters

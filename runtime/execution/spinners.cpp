@@ -18,6 +18,7 @@ constexpr std::uint64_t kFirstBurst = 4;
 constexpr std::uint64_t kPureRoundsBeforeTimer = 16;
 constexpr std::uint64_t kBlindRoundsBeforeTimer = 1 << 11;
 constexpr std::uint64_t kRoundsBeforeTimer = 1 << 15;
+constexpr std::uint64_t kLeastRoundsOfDoubt = 1 << 20;
 constexpr std::uint64_t kLivelockRoundsPerStep = 20;
 constexpr std::size_t kLargestHashedStack = 1 << 16;
 
@@ -30,6 +31,11 @@ bool has_changed(const SpinWatch::Read& read) {
 // It looks at nothing that Plait can see.
 bool is_blind(const Thread& thread) {
   return std::ranges::all_of(reads_of(thread), [](const SpinWatch::Read& read) { return read.size == 0; });
+}
+
+// What a blind loop does between its rounds is no other thread's business.
+bool is_surely_pure(const Thread& thread) {
+  return thread.watch->pure && (thread.watch->has_hooks || is_blind(thread));
 }
 
 bool reads_clock(const Thread& thread) {
@@ -55,6 +61,13 @@ bool Spinners::poll(Op op, const volatile void* address, std::uint32_t size) {
 }
 
 bool Spinners::repeat(Thread& thread, SpinWatch::Read& read) {
+  if (!saw_all_writes_ && execution_.rules().is_revised) ++thread.outside_writes;
+  const bool stepped = take_round(thread, read);
+  saw_all_writes_ = true;
+  return stepped;
+}
+
+[[gnu::always_inline]] inline bool Spinners::take_round(Thread& thread, SpinWatch::Read& read) {
   SpinWatch& watch = *thread.watch;
   if (watch.anchor == nullptr || (&read != watch.anchor && ++watch.strays > 4 * SpinWatch::kCapacity)) {
     // An outer loop's read may never come round again.
@@ -62,6 +75,7 @@ bool Spinners::repeat(Thread& thread, SpinWatch::Read& read) {
     watch.anchor = &read;
     watch.free_rounds = watch.state = 0;
     watch.pure = watch.shown = false;
+    watch.has_hooks = execution_.hooked_code().site_of(thread.site) || !execution_.rules().is_revised;
   }
   if (&read == watch.anchor) {
     watch.strays = 0;
@@ -72,7 +86,7 @@ bool Spinners::repeat(Thread& thread, SpinWatch::Read& read) {
       return poll(read.op, pointer_to(read.address), read.size);
     }
     if (watch.rounds <= kSteppedRounds) judge_purity(thread);
-    if (watch.pure || watch.rounds >= kSteppedRounds) {
+    if (is_surely_pure(thread) || watch.rounds >= kSteppedRounds) {
       park(thread, read.op, read.address);
       return watch.free_rounds == 0;
     }
@@ -134,7 +148,7 @@ void Spinners::count_reads(const Thread& thread, int change) {
 
 void Spinners::park(Thread& thread, Op op, std::uintptr_t address) {
   SpinWatch& watch = *thread.watch;
-  if (!watch.pure) execution_.outcome().folded = true;
+  if (!is_surely_pure(thread)) execution_.outcome().folded = true;
   if (!std::exchange(watch.shown, true)) execution_.record(Op::spin, execution_.objects().find(address));
   for (const SpinWatch::Read& read : reads_of(thread)) execution_.touch(read.address, Access::read);
   ++idle_steps_;
@@ -202,13 +216,15 @@ bool Spinners::resume_one() {
   std::uint64_t patience = 0;
   for (const Thread* thread : parked_) {
     const bool pure = thread->watch->pure;
-    const bool seen = pure && !is_blind(*thread);
+    const bool seen = pure && thread->watch->has_hooks && !is_blind(*thread);
     std::uint64_t rounds = kRoundsBeforeTimer;
     if (!execution_.timers().empty()) {
       if (pure) rounds = seen ? kPureRoundsBeforeTimer : kBlindRoundsBeforeTimer;
       if (reads_clock(*thread)) rounds = ~std::uint64_t{0} / (2 * kMaxThreads);
+    } else if (pure && !is_surely_pure(*thread)) {
+      rounds = kLeastRoundsOfDoubt;
     } else if (!seen) {
-      rounds = std::max(std::uint64_t{1} << 20,
+      rounds = std::max(kLeastRoundsOfDoubt,
                         kLivelockRoundsPerStep * execution_.rules().max_steps / parked_.size());
     }
     patience += rounds;

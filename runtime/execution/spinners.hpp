@@ -3,6 +3,8 @@
 // A thread that comes back to a read with the same stack, registers and values would do the same for ever,
 // so it is parked until one of those values changes. A loop with a counter might end by itself. It gets
 // kSteppedRounds ordinary rounds; then it is either parked too, or spins on with no scheduling points.
+// A loop that calls code without hooks may have its counter there. One that is itself such code gets the
+// ordinary rounds too, and is then parked.
 // When nobody else can run, parked threads spin on before any timer fires: Plait may not see all they read.
 #pragma once
 
@@ -47,7 +49,8 @@ struct SpinWatch {
   std::uint64_t effects;      // of the execution, when it was parked
   std::uint32_t strays;       // repeated reads since the anchor's last
   bool shown;                 // the trace says that it spins
-  bool pure;                  // its rounds are provably all alike
+  bool pure;                  // its rounds are all alike, as far as Plait can see
+  bool has_hooks;             // so that is known of more than its stack
   Leave leave;
 };
 
@@ -74,6 +77,9 @@ class Spinners {
   // For poll(): the thread has come back to a read, whose value is unchanged.
   bool repeat(Thread& thread, SpinWatch::Read& read);
 
+  // Each call from code with hooks into code without them clears this.
+  [[nodiscard]] const bool* saw_all_writes() const { return &saw_all_writes_; }
+
  private:
   // Many threads may wait for one value to change.
   struct Awaited {
@@ -81,6 +87,7 @@ class Spinners {
     std::uint32_t readers;
   };
 
+  bool take_round(Thread& thread, SpinWatch::Read& read);
   void count_reads(const Thread& thread, int change);
   bool spins_on(Thread& thread);
   [[nodiscard]] bool must_stop(const SpinWatch& watch) const;
@@ -98,6 +105,7 @@ class Spinners {
   std::uint64_t idle_steps_ = 0;              // steps that were only a round of a loop
   std::uint64_t idle_rounds_ = 0;             // granted since the last effect
   std::uint64_t effects_seen_ = 0;
+  bool saw_all_writes_ = true;  // since a thread went on from a repeated read
 };
 
 }  // namespace plait

@@ -69,8 +69,11 @@ struct alignas(64) Thread : Pending {
   // What it does from now on is unknown to all that it has released so far.
   void begin_epoch() { clock.set_own(id, ++epoch); }
 
-  // The part of the stack that holds the program's state while the thread is inside a shim.
-  [[nodiscard]] Range live_stack() const { return {frame - processor::kSavedRegisterBytes, stack.end}; }
+  // The part of the stack that holds the program's state while the thread is inside a shim. While it runs on
+  // a stack of the program's making, that may be any of it.
+  [[nodiscard]] Range live_stack() const {
+    return stack.contains(frame) ? Range{frame - processor::kSavedRegisterBytes, stack.end} : stack;
+  }
 
   Execution& execution;
   ThreadId id;

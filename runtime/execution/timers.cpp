@@ -1,6 +1,7 @@
 #include "execution/timers.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace plait {
 namespace {
@@ -53,13 +54,13 @@ void Timers::poll() {
 
 void Timers::skip_to(Time time) {
   skip_left_ -= time - now_;
-  now_ = time;
+  waited_ += time - std::exchange(now_, time);
   calm();
   update();
 }
 
 void Timers::idle() {
-  if (const Time next = first_deadline(); next != kNever) now_ = next;
+  if (const Time next = first_deadline(); next != kNever) waited_ += next - std::exchange(now_, next);
   calm();
   update();
 }

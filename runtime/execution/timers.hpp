@@ -18,6 +18,8 @@ class Timers {
   Timers(Scene& scene, std::uint64_t time_skip);
 
   [[nodiscard]] Time now() const { return now_; }
+  // The part of it that was jumped over.
+  [[nodiscard]] Time waited() const { return waited_; }
   [[nodiscard]] bool empty() const { return waiting_ == 0; }
   // How far the clock may still jump while threads could run.
   [[nodiscard]] Time skip_left() const { return skip_left_; }
@@ -45,6 +47,7 @@ class Timers {
 
   Scene& scene_;
   Time now_ = 0;
+  Time waited_ = 0;
   Time skip_left_;
   Time polled_ = 0;
   std::size_t waiting_ = 0;

@@ -63,6 +63,7 @@ void* Arenas::allocate(std::size_t size, std::size_t alignment, bool zeroed) {
   if (address_of(block) < untouched) [[unlikely]] {
     const Range range{address_of(block), address_of(block) + Heap::Header::of(block).capacity()};
     mark(range, false);
+    execution_.outcome().reused_blocks = true;
     if (zeroed) std::memset(block, 0, size);
     hand_out_again(execution_, range);
   }

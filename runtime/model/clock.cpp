@@ -52,6 +52,7 @@ std::optional<timespec> Clock::read(clockid_t clock, std::optional<int> source) 
   execution_.touch(kClockObject, Access::write);
   execution_.timers().poll();
   Process::of(execution_).has_read_clock = true;
+  execution_.outcome().read_clock |= execution_.live_threads() > 1;
   if (stepped) execution_.record(Op::read_clock);
   if (WireReplay* outside = wire::is_wall_clock(clock) ? WireReplay::of(execution_) : nullptr) {
     if (const std::optional<Time> recorded = outside->read_wall_clock(source.value_or(clock)))
@@ -62,7 +63,10 @@ std::optional<timespec> Clock::read(clockid_t clock, std::optional<int> source) 
 
 std::optional<timespec> Clock::peek(clockid_t clock) const {
   return origin(clock).transform([this](Time start) {
-    timespec now = to_timespec(execution_.timers().now());
+    const Timers& timers = execution_.timers();
+    // Those that start at zero measure processor time.
+    timespec now =
+        to_timespec(timers.now() - (start == 0 && execution_.rules().is_revised ? timers.waited() : 0));
     now.tv_sec += start;
     return now;
   });

@@ -25,6 +25,9 @@ void FileCall::reach(Execution& execution) const {
   Outcome& outcome = execution.outcome();
   const bool matters = use.is_shared && use.has_changed;
   outcome.shares_files |= matters;
+  // The kernel orders threads that hand over through a file.
+  if (matters && execution.rules().is_revised)
+    execution.self().clock.raise_library_step(static_cast<std::uint32_t>(execution.scene().steps) + 1);
   if (!execution.rules().refinements.before_file_calls) {
     // A search of states could not save the files.
     outcome.wanted.before_file_calls |= matters && !execution.rules().canonical;

@@ -102,6 +102,7 @@ struct History {
   }
 
   std::uint32_t size;
+  std::uint32_t began = 0;  // the step of its first operation, or of the first after an unseen store
   std::uint32_t count = 0;
   bool has_forgotten_gap = false;      // before the oldest store there is a place where a write could go
   Store* slots[kMostStores + 1] = {};  // those past `count` are spare

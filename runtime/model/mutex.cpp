@@ -103,6 +103,7 @@ int Mutex::try_lock() {
   const bool stepped = reach_attempt(Op::try_lock, &handle_, sizeof(int));
   if (!object_.is_held()) return take_now();
   if (stepped) record(Op::try_lock);
+  execution_.hear_without_order();
   return EBUSY;
 }
 

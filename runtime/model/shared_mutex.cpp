@@ -64,6 +64,7 @@ int SharedMutex::try_lock(Mode mode) {
   const bool stepped = reach_attempt(Op::try_lock, &handle_, 2 * sizeof(unsigned));
   if (!is_free_for(mode)) {
     if (stepped) record(Op::try_lock);
+    execution_.hear_without_order();
     return EBUSY;
   }
   attempt_succeeded();

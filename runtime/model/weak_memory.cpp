@@ -22,6 +22,7 @@ Fences& WeakMemory::fences() {
 void WeakMemory::restart(History& history, const void* value) {
   const std::uint64_t stamp = history.count == 0 ? 0 : history.stamp_after(history.count - 1);
   history.count = 0;
+  history.began = static_cast<std::uint32_t>(execution_.scene().steps);
   history.has_forgotten_gap = false;
   Store& store = history.insert(0, value, stamp);
   store.epoch = store.step = 0;
@@ -33,6 +34,7 @@ void WeakMemory::restart(History& history, const void* value) {
 void WeakMemory::begin_history(Object& object, std::uint32_t size) {
   const void* memory = pointer_to(object.address);
   if (object.history == nullptr || object.history->size != size) {
+    look_for_overlaps(execution_, object, size);
     object.history = &scratch::make<History>(size);
     restart(*object.history, memory);
   } else {

@@ -7,6 +7,7 @@
 #include "execution/execution.hpp"
 #include "model/event_graph.hpp"
 #include "model/history.hpp"
+#include "model/overlaps.hpp"
 
 namespace plait {
 
@@ -55,6 +56,9 @@ class WeakMemory {
     if (object.history == nullptr || object.history->size != size ||
         !is_same_value(object.history->newest().value, pointer_to(object.address), size)) [[unlikely]] {
       begin_history(object, size);
+    }
+    if (object.is_overlapped) [[unlikely]] {
+      use_overlapped(execution_);
     }
     return *object.history;
   }

@@ -27,7 +27,12 @@ struct SharedCounts {
 PLAIT_SHIM(bool, _ZNSt8__detail11__wait_args19_M_setup_proxy_waitEPKv, void* arguments, const void* address) {
   const bool uses_proxy =
       PLAIT_REAL(_ZNSt8__detail11__wait_args19_M_setup_proxy_waitEPKv)(arguments, address);
-  if (running != nullptr && running->execution.orders()) running->execution.note_library_call();
+  if (running != nullptr && running->execution.orders()) {
+    PLAIT_ENTER(address);
+    execution.note_library_call();
+    // Which races that excuses depends on the order of all steps.
+    execution.touch(0, Access::everything);
+  }
   return uses_proxy;
 }
 

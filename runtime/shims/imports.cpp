@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "execution/thread.hpp"
+#include "execution/execution.hpp"
+#include "memory/mappings.hpp"
 #include "memory/modules.hpp"
 #include "shims/counted.hpp"
 #include "shims/strings.hpp"
@@ -46,22 +47,39 @@ bool synchronises_unseen(std::string_view function) {
   return std::ranges::any_of(kParts, [&](std::string_view part) { return function.contains(part); });
 }
 
+// A spin may well call these.
+bool changes_nothing(std::string_view function) {
+  return function == "__errno_location" || function == "__tls_get_addr" || function == "pthread_self";
+}
+
 // `place` is the module's among all that are loaded.
-void reroute_module(const Module& module, std::size_t place, std::span<const Range> libraries) {
+void reroute_module(const Module& module, std::size_t place, std::span<const Range> libraries,
+                    std::span<const Range> hooked) {
   const std::uintptr_t first_stub = layout::kStubs.begin + (place * kRoomForStubs);
   const Range stubs{first_stub, first_stub + kRoomForStubs};
   protect(stubs, PROT_READ | PROT_WRITE);
-  std::uintptr_t next_stub = first_stub;
+  auto* next_stub = pointer_to<std::byte>(first_stub);
   Rerouter reroute;
   for (const Module::Import& import : module.imports()) {
-    std::uintptr_t target = checked_version_of(import.name, *import.slot);
-    if (synchronises_unseen(import.name) ||
-        std::ranges::any_of(libraries, [&](Range code) { return code.contains(*import.slot); })) {
-      target = next_stub;
-      next_stub += processor::write_marking_stub(pointer_to(next_stub), &library_frame,
-                                                 &library_frames_are_unused, *import.slot);
+    const auto leads_into = [&](std::span<const Range> all) {
+      return std::ranges::any_of(all, [&](Range code) { return code.contains(*import.slot); });
+    };
+    const bool synchronises = synchronises_unseen(import.name) || leads_into(libraries);
+    if (const std::uintptr_t checked = checked_version_of(import.name, *import.slot);
+        checked != 0 && !synchronises) {
+      reroute(import, checked);
+    } else if (synchronises ||
+               (!own_data().contains(*import.slot) && !leads_into(hooked) && !changes_nothing(import.name))) {
+      std::uintptr_t entry = address_of(next_stub);
+      next_stub += processor::write_clearing_stub(next_stub, Execution::current().spinners().saw_all_writes(),
+                                                  *import.slot);
+      if (synchronises) {
+        const std::uintptr_t inner = std::exchange(entry, address_of(next_stub));
+        next_stub += processor::write_marking_stub(next_stub, &library_frame);
+        next_stub += processor::write_clearing_stub(next_stub, &library_frames_are_unused, inner);
+      }
+      reroute(import, entry);
     }
-    if (target != 0) reroute(import, target);
   }
   protect(stubs, PROT_READ | PROT_EXEC);
 }
@@ -70,10 +88,12 @@ void reroute_module(const Module& module, std::size_t place, std::span<const Ran
 
 void reroute_imports(std::span<const Module> modules, std::size_t place) {
   std::vector<Range> libraries;
+  std::vector<Range> hooked;
   for (const Module& module : modules) {
     if (module.is_precompiled_library()) libraries.push_back(module.code);
+    if (module.has_hooks()) hooked.push_back(module.code);
   }
-  reroute_module(modules[place], place, libraries);
+  reroute_module(modules[place], place, libraries, hooked);
 }
 
 void reroute_imports(const Program& program) {
@@ -81,7 +101,7 @@ void reroute_imports(const Program& program) {
   const std::vector<Module> modules = loaded_modules();
   for (std::size_t place = 0; place < modules.size(); ++place) {
     if (std::ranges::contains(program.hooked_code, modules[place].code.begin, &Range::begin))
-      reroute_module(modules[place], place, program.library_code);
+      reroute_module(modules[place], place, program.library_code, program.hooked_code);
   }
 }
 

@@ -38,6 +38,11 @@ bool begin_natively(Guard& guard) {
   return false;
 }
 
+// Without hooks, any step of another thread may have checked the guard.
+void meet_unseen_checks(Execution& execution) {
+  if (!execution.hooked_code().site_of(execution.self().site)) execution.touch(0, Access::everything);
+}
+
 }  // namespace
 
 PLAIT_SHIM(int, pthread_once, pthread_once_t* flag, void (*initialise)()) {
@@ -59,7 +64,9 @@ PLAIT_SHIM(int, pthread_once, pthread_once_t* flag, void (*initialise)()) {
 PLAIT_SHIM(int, __cxa_guard_acquire, Guard* guard) {
   if (running == nullptr) return begin_natively(*guard) ? 1 : 0;
   PLAIT_ENTER(guard);
-  return Once(execution, guard, 1).begin() ? 1 : 0;
+  const bool initialises = Once(execution, guard, 1).begin();
+  meet_unseen_checks(execution);
+  return initialises ? 1 : 0;
 }
 
 PLAIT_SHIM(void, __cxa_guard_release, Guard* guard) {
@@ -70,6 +77,7 @@ PLAIT_SHIM(void, __cxa_guard_release, Guard* guard) {
   }
   PLAIT_ENTER(guard);
   Once(execution, guard, 1).end(true);
+  meet_unseen_checks(execution);
 }
 
 PLAIT_SHIM(void, __cxa_guard_abort, Guard* guard) {

@@ -9,6 +9,12 @@
 
 namespace plait {
 
+PLAIT_SHIM(int, sem_init, sem_t* handle, int is_shared, unsigned count) {
+  PLAIT_ENTER_OR_FORWARD(sem_init, handle, is_shared, count);
+  execution.touch(address_of(handle), Access::write);
+  return PLAIT_REAL(sem_init)(handle, is_shared, count);
+}
+
 PLAIT_SHIM(int, sem_wait, sem_t* handle) {
   PLAIT_ENTER_OR_FORWARD(sem_wait, handle);
   return fail_with(Semaphore(execution, handle).acquire(kNever));

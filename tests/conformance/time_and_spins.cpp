@@ -160,6 +160,31 @@ FAILS(a_bounded_spin_that_comes_to_yield_may_give_up_first, "assertion") {
   });
 }
 
+FAILS(a_loop_that_advances_inside_the_c_library_may_end_first, "assertion") {
+  char text[] = "abcdef";
+  std::FILE* stream = fmemopen(text, sizeof text, "r");
+  with_flag_set_after(0ms, [&](const std::atomic<bool>& flag) {
+    while (!flag) CHECK(std::fgetc(stream) != EOF);
+  });
+  std::fclose(stream);
+}
+
+PASSES(such_a_loop_ends_before_a_long_sleep) {
+  char text[100] = {};
+  std::FILE* stream = fmemopen(text, sizeof text, "r");
+  with_flag_set_after(5s, [&](const std::atomic<bool>& flag) {
+    while (!flag && std::fgetc(stream) != EOF) continue;
+    CHECK(!flag);
+  });
+  std::fclose(stream);
+}
+
+PASSES(a_sleep_takes_little_processor_time) {
+  const std::clock_t start = std::clock();
+  std::this_thread::sleep_for(50ms);
+  CHECK(std::clock() - start < CLOCKS_PER_SEC / 40);
+}
+
 CONFORMS(a_spin_on_the_clock_ends) {
   const auto deadline = steady_clock::now() + 5ms;
   while (steady_clock::now() < deadline) continue;

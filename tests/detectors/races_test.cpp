@@ -169,6 +169,31 @@ TEST(Races, NameTheOrderThatIsMissing) {
   EXPECT_EQ(failure_of([] { publish(relaxed, relaxed, acq_rel); }), "none");
 }
 
+TEST(Races, AreNotExcusedByASleepOrAFailedTryLock) {
+  const auto after_a_sleep = [](bool joins) {
+    int count = 0;
+    std::jthread writer(racy_increment, std::ref(count));
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+    if (joins) writer.join();
+    racy_peek(count);
+  };
+  EXPECT_EQ(failure_of([&] { after_a_sleep(false); }), "data-race");
+  EXPECT_EQ(failure_of([&] { after_a_sleep(true); }), "none");
+  EXPECT_EQ(failure_of([] {
+              int count = 0;
+              std::mutex mutex;
+              const auto write = [&] {
+                racy_increment(count);
+                const std::lock_guard lock(mutex);
+                std::this_thread::yield();
+              };
+              in_parallel(write, [&] {
+                if (!std::unique_lock(mutex, std::try_to_lock)) racy_peek(count);
+              });
+            }),
+            "data-race");
+}
+
 TEST(Races, ReleaseSequencesGoOnOnlyThroughUpdates) {
   const auto relay = [](bool updates) {
     int data = 0;

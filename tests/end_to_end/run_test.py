@@ -30,6 +30,11 @@ class Run(EndToEnd):
                                  (["--strategy=random", "--executions=500"], "passed")]:
             self.assertEqual(self.result(PLAIT, "run", *options, SCENARIOS, "ordered")["verdict"], verdict)
 
+    def test_dfs_needs_no_hooks_to_vary_who_initialises_and_how_often_a_loop_retries(self):
+        for name in "static", "retry":
+            found = self.result(PLAIT, "run", "--strategy=dfs", SCENARIOS, name, status=1)
+            self.assertEqual(found["failure"]["kind"], "assertion")
+
     def test_a_saved_report_serves_as_the_token(self):
         found = self.find_deadlock()
         (self.folder / "log.txt").write_text(found["printed"], encoding="utf-16", newline="\r\n")

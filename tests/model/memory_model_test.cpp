@@ -194,6 +194,51 @@ TEST(Litmus, SeqCstFencesAreNotOrderedThroughARelaxedThread) {
               Contains("110111"));
 }
 
+// A lock that one thread takes as a word and the other as a byte of it.
+void count_under_a_mixed_lock(bool second_locks) {
+  std::uint32_t word = 0;
+  auto* byte = reinterpret_cast<std::uint8_t*>(&word) + 1;
+  std::atomic<int> count{0};
+  const auto add = [&] { count.store(count.load(relaxed) + 1, relaxed); };
+  const auto first = [&] {
+    for (std::uint32_t free = 0; !std::atomic_ref(word).compare_exchange_strong(free, 0x100);) free = 0;
+    add();
+    std::atomic_ref(word).store(0);
+  };
+  in_parallel(first, [&] {
+    while (second_locks && std::atomic_ref(*byte).exchange(1) != 0) continue;
+    add();
+    std::atomic_ref(*byte).store(0);
+  });
+  EXPECT_EQ(count, 2);
+}
+
+TEST(MixedSizes, OrderThreadsAndBoundAProof) {
+  const Result proof = explore({.strategy = "dfs"}, [] { count_under_a_mixed_lock(true); });
+  EXPECT_EQ(proof.verdict, Verdict::verified) << proof.report;
+  EXPECT_THAT(proof.report, HasSubstr("overlap"));
+  EXPECT_EQ(explore({.strategy = "dfs"}, [] { count_under_a_mixed_lock(false); }).kind, "assertion");
+}
+
+TEST(MixedSizes, DoNotCommute) {
+  const Result result = explore({.strategy = "dfs"}, [] {
+    alignas(8) std::uint32_t halves[2] = {};
+    auto& whole = *reinterpret_cast<std::uint64_t*>(halves);
+    in_parallel([&] { std::atomic_ref(halves[1]).store(1); },
+                [&] { observe("half", std::atomic_ref(whole).load() >> 32); });
+  });
+  EXPECT_EQ(outcomes_of(result), (Outcomes{"0", "1"}));
+}
+
+TEST(MixedSizes, AreNotANewObjectInAnOldPlace) {
+  const Result result = explore({}, [] {
+    alignas(8) std::byte room[8];
+    ++*new (room) std::atomic<std::uint64_t>(0);
+    ++*new (room + 4) std::atomic<std::uint32_t>(0);
+  });
+  EXPECT_EQ(result.verdict, Verdict::verified);
+}
+
 TEST(StaleRead, IsMarkedInTheStoryAndNamedInAProof) {
   const auto pass_message = [](std::memory_order writes, std::memory_order reads) {
     return explore({}, [&] {

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <sys/mman.h>
+#include <ucontext.h>
 
 #include <cassert>
 #include <deque>
@@ -153,6 +154,40 @@ TEST(Budget, ASearchThatRestartsKeepsItsCountsAndItsBudget) {
   EXPECT_EQ(result.executions, 10) << result.report;
   EXPECT_EQ(result.observations.at("number").at("0"), 2);
   EXPECT_EQ(outcomes_of(result).size(), 6);
+}
+
+TEST(Dfs, FindsTheRaceBehindAWaitOnAnyAtomic) {
+  const Result result = explore({.strategy = "dfs"}, [] {
+    int data = 0;
+    std::atomic<bool> is_ready{false};
+    const auto publish = [&] {
+      data = 1;
+      is_ready.store(true, std::memory_order_relaxed);
+      is_ready.notify_one();
+    };
+    in_parallel(publish, [&] {
+      is_ready.wait(false);
+      observe("data", data);
+    });
+  });
+  EXPECT_EQ(result.kind, "data-race");
+}
+
+TEST(States, FollowsAThreadOntoAnotherStack) {
+  const Result result = explore({.strategy = "states"}, [] {
+    static std::atomic<int> last{0};
+    std::vector<char> stack(1 << 16);
+    ucontext_t back{};
+    ucontext_t inner{};
+    getcontext(&inner);
+    inner.uc_stack = {stack.data(), 0, stack.size()};
+    inner.uc_link = &back;
+    makecontext(&inner, [] { last = 1; }, 0);
+    in_parallel([&] { swapcontext(&back, &inner); }, [] { last = 2; });
+    observe("last", last.load());
+  });
+  EXPECT_EQ(result.verdict, Verdict::verified) << result.report;
+  EXPECT_EQ(outcomes_of(result), (Outcomes{"1", "2"}));
 }
 
 TEST(Auto, VerifiesASmallProgramAndStops) {

@@ -119,32 +119,44 @@ inline void set_thread_pointer(void* pointer) {
   asm volatile("msr tpidr_el0, %0" : : "r"(pointer) : "memory");
 }
 
-// A call may destroy x16, x17 and the flags on its way.
-inline std::size_t write_marking_stub(std::byte* place, const std::uintptr_t* mark, const bool* flag,
-                                      std::uintptr_t target) {
-  const struct {
-    std::uint32_t code[12];
-    std::uintptr_t offset;
-    std::uintptr_t flag;
-    std::uintptr_t target;
-  } stub{{0xd53bd050,   // mrs x16, tpidr_el0
-          0x58000171,   // ldr x17, offset
-          0x8b110210,   // add x16, x16, x17
-          0xf9400211,   // ldr x17, [x16]
-          0xeb3163ff,   // cmp sp, x17
-          0x540000a9,   // b.ls past the next four
-          0x910003f1,   // mov x17, sp
-          0xf9000211,   // str x17, [x16]
-          0x580000d0,   // ldr x16, flag
-          0x3900021f,   // strb wzr, [x16]
-          0x580000d0,   // ldr x16, target
-          0xd61f0200},  // br x16
-         address_of(mark) - address_of(thread_pointer()),
-         address_of(flag),
-         target};
+template <class Stub>
+std::size_t write_stub(std::byte* place, const Stub& stub) {
   std::memcpy(place, &stub, sizeof stub);
   __builtin___clear_cache(reinterpret_cast<char*>(place), reinterpret_cast<char*>(place + sizeof stub));
   return sizeof stub;
+}
+
+// A call may destroy x16, x17 and the flags on its way.
+inline std::size_t write_clearing_stub(std::byte* place, const bool* flag, std::uintptr_t target) {
+  const struct {
+    std::uint32_t code[4];
+    std::uintptr_t flag;
+    std::uintptr_t target;
+  } stub{{0x58000090,   // ldr x16, flag
+          0x3900021f,   // strb wzr, [x16]
+          0x58000090,   // ldr x16, target
+          0xd61f0200},  // br x16
+         address_of(flag),
+         target};
+  return write_stub(place, stub);
+}
+
+inline std::size_t write_marking_stub(std::byte* place, const std::uintptr_t* mark) {
+  const struct {
+    std::uint32_t code[10];
+    std::uintptr_t offset;
+  } stub{{0xd53bd050,   // mrs x16, tpidr_el0
+          0x58000131,   // ldr x17, offset
+          0x8b110210,   // add x16, x16, x17
+          0xf9400211,   // ldr x17, [x16]
+          0xeb3163ff,   // cmp sp, x17
+          0x540000e9,   // b.ls past the end
+          0x910003f1,   // mov x17, sp
+          0xf9000211,   // str x17, [x16]
+          0x14000004,   // b past the end
+          0xd503201f},  // nop
+         address_of(mark) - address_of(thread_pointer())};
+  return write_stub(place, stub);
 }
 
 inline bool has_instruction(std::string_view code, std::uint32_t mask, std::uint32_t bits) {

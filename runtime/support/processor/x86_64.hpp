@@ -144,22 +144,27 @@ inline void set_thread_pointer(void* pointer) {
   }
 }
 
-// Writes code that raises the thread-local `mark` to the stack pointer, clears `flag` and then jumps to
-// `target`. Returns its size.
-inline std::size_t write_marking_stub(std::byte* place, const std::uintptr_t* mark, const bool* flag,
-                                      std::uintptr_t target) {
-  unsigned char code[] = {0x64, 0x48, 0x39, 0x24, 0x25, 0, 0, 0, 0,     // cmp %rsp, %fs:mark
-                          0x73, 0x17,                                   // jae past the next three
-                          0x64, 0x48, 0x89, 0x24, 0x25, 0, 0, 0, 0,     // mov %rsp, %fs:mark
-                          0x49, 0xbb, 0,    0,    0,    0, 0, 0, 0, 0,  // movabs $flag, %r11
-                          0x41, 0xc6, 0x03, 0,                          // movb $0, (%r11)
-                          0xff, 0x25, 0,    0,    0,    0,              // jmp *0(%rip)
-                          0,    0,    0,    0,    0,    0, 0, 0};
+// Writes code that clears `flag` and then jumps to `target`. Returns its size.
+inline std::size_t write_clearing_stub(std::byte* place, const bool* flag, std::uintptr_t target) {
+  unsigned char code[] = {0x49, 0xbb, 0,    0, 0, 0, 0, 0, 0, 0,  // movabs $flag, %r11
+                          0x41, 0xc6, 0x03, 0,                    // movb $0, (%r11)
+                          0xff, 0x25, 0,    0, 0, 0,              // jmp *0(%rip)
+                          0,    0,    0,    0, 0, 0, 0, 0};
+  std::memcpy(code + 2, static_cast<const void*>(&flag), sizeof flag);
+  std::memcpy(code + 20, &target, sizeof target);
+  std::memcpy(place, code, sizeof code);
+  return sizeof code;
+}
+
+// Writes code that raises the thread-local `mark` to the stack pointer, and runs on into what follows it.
+// Returns its size.
+inline std::size_t write_marking_stub(std::byte* place, const std::uintptr_t* mark) {
+  unsigned char code[] = {0x64, 0x48, 0x39, 0x24, 0x25, 0, 0, 0, 0,   // cmp %rsp, %fs:mark
+                          0x73, 0x09,                                 // jae past the next
+                          0x64, 0x48, 0x89, 0x24, 0x25, 0, 0, 0, 0};  // mov %rsp, %fs:mark
   const auto offset = static_cast<std::int32_t>(address_of(mark) - address_of(thread_pointer()));
   std::memcpy(code + 5, &offset, sizeof offset);
   std::memcpy(code + 16, &offset, sizeof offset);
-  std::memcpy(code + 22, static_cast<const void*>(&flag), sizeof flag);
-  std::memcpy(code + 40, &target, sizeof target);
   std::memcpy(place, code, sizeof code);
   return sizeof code;
 }

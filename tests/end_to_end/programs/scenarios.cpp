@@ -1,6 +1,7 @@
 // Programs for `plait run`, which know nothing of Plait. The first argument picks one.
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <semaphore.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -79,6 +80,30 @@ void fail_late() {
   std::exit(3);
 }
 
+int first_of(int number) {
+  static const int first = number;
+  return first;
+}
+
+void race_to_initialise() {
+  std::thread one(first_of, 1);
+  std::thread two(first_of, 2);
+  one.join();
+  two.join();
+  assert(first_of(0) == 1);
+}
+
+// The loop's rounds differ only in memory that needs hooks to be seen.
+void work_until_stopped() {
+  static int done = 0;
+  sem_t stop;
+  sem_init(&stop, 0, 0);
+  std::thread stopper(sem_post, &stop);
+  for (; sem_trywait(&stop) != 0; ++done) continue;
+  stopper.join();
+  assert(done != 5);
+}
+
 }  // namespace
 
 int main(int count, char** arguments) {
@@ -88,7 +113,9 @@ int main(int count, char** arguments) {
     lock_twice_in_two_threads(name == "deadlock");
     return 0;
   }
-  if (name == "alone") return 0;
+  if (name == "static") race_to_initialise();
+  if (name == "retry") work_until_stopped();
+  if (name == "alone" || name == "static" || name == "retry") return 0;
   if (name == "late") fail_late();
   if (name == "several") {
     fail_in_three_ways();
