@@ -204,8 +204,9 @@ void RaceDetector::suspect(std::uintptr_t word, const Use& earlier, const Use& u
   execution_.catch_up_with_libraries();
   const bool side_by_side = other.paused_at.contains(address) && low_half(other.site) == earlier.site;
   const bool too_weak = sites[0] && sites[1] && self.clock.weak_step() > earlier.step &&
-                        self.clock.library_step() <= earlier.step;
+                        self.clock.library_step() <= earlier.step && execution_.attachments.sees_all_order;
   Outcome& outcome = execution_.outcome();
+  outcome.opaque |= !execution_.attachments.sees_all_order;
   if ((side_by_side || too_weak) && execution_.rules().races == Races::report && !suppressed) {
     outcome.race_sites.clear();
     for (const std::optional<Site>& site : sites) {

@@ -21,7 +21,8 @@ struct Attachments {
   Descriptors* descriptors = nullptr;
   WireReplay* wire = nullptr;
   MarkReplay* marks = nullptr;
-  bool runs_model = false;  // the sequential model of a linearizability check
+  bool sees_all_order = true;  // until a call after which libstdc++ may order any threads
+  bool runs_model = false;     // the sequential model of a linearizability check
 };
 
 }  // namespace plait

@@ -34,7 +34,7 @@ void WeakMemory::restart(History& history, const void* value) {
 void WeakMemory::begin_history(Object& object, std::uint32_t size) {
   const void* memory = pointer_to(object.address);
   if (object.history == nullptr || object.history->size != size) {
-    look_for_overlaps(execution_, object, size);
+    if ((sizes_ |= size) != size) look_for_overlaps(execution_, object, size);
     object.history = &scratch::make<History>(size);
     restart(*object.history, memory);
   } else {

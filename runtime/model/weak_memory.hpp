@@ -89,6 +89,7 @@ class WeakMemory {
 
   Execution& execution_;
   std::uint64_t stale_left_;
+  std::uint32_t sizes_ = 0;  // of the atomics so far, or-ed together
   bool has_weak_operations_ = false;
   bool has_weak_links_ = false;  // some load read another thread's store, and they were not both seq_cst
   EventGraph graph_;

@@ -47,9 +47,32 @@ bool synchronises_unseen(std::string_view function) {
   return std::ranges::any_of(kParts, [&](std::string_view part) { return function.contains(part); });
 }
 
+// After these, libstdc++ may order threads that never call it: it publishes a value when a thread exits, and
+// destroys a facet with its last locale.
+bool synchronises_later(std::string_view function) {
+  return function.contains("_Make_ready6_M_set") || function.contains("_M_install_facet");
+}
+
 // A spin may well call these.
 bool changes_nothing(std::string_view function) {
   return function == "__errno_location" || function == "__tls_get_addr" || function == "pthread_self";
+}
+
+// Writes the stubs that tell the execution of a call, and returns the first.
+std::uintptr_t write_stubs(std::byte*& place, const Module::Import& import, bool synchronises) {
+  Execution& execution = Execution::current();
+  std::uintptr_t first = *import.slot;
+  const auto begin_by_clearing = [&](const bool* flag, const std::byte* from) {
+    place += processor::write_clearing_stub(place, flag, std::exchange(first, address_of(from)));
+  };
+  begin_by_clearing(execution.spinners().saw_all_writes(), place);
+  if (synchronises_later(import.name)) begin_by_clearing(&execution.attachments.sees_all_order, place);
+  if (synchronises) {
+    const std::byte* marking =
+        std::exchange(place, place + processor::write_marking_stub(place, &library_frame));
+    begin_by_clearing(&library_frames_are_unused, marking);
+  }
+  return first;
 }
 
 // `place` is the module's among all that are loaded.
@@ -64,21 +87,12 @@ void reroute_module(const Module& module, std::size_t place, std::span<const Ran
     const auto leads_into = [&](std::span<const Range> all) {
       return std::ranges::any_of(all, [&](Range code) { return code.contains(*import.slot); });
     };
-    const bool synchronises = synchronises_unseen(import.name) || leads_into(libraries);
-    if (const std::uintptr_t checked = checked_version_of(import.name, *import.slot);
-        checked != 0 && !synchronises) {
+    if (synchronises_unseen(import.name) || leads_into(libraries)) {
+      reroute(import, write_stubs(next_stub, import, true));
+    } else if (const std::uintptr_t checked = checked_version_of(import.name, *import.slot); checked != 0) {
       reroute(import, checked);
-    } else if (synchronises ||
-               (!own_data().contains(*import.slot) && !leads_into(hooked) && !changes_nothing(import.name))) {
-      std::uintptr_t entry = address_of(next_stub);
-      next_stub += processor::write_clearing_stub(next_stub, Execution::current().spinners().saw_all_writes(),
-                                                  *import.slot);
-      if (synchronises) {
-        const std::uintptr_t inner = std::exchange(entry, address_of(next_stub));
-        next_stub += processor::write_marking_stub(next_stub, &library_frame);
-        next_stub += processor::write_clearing_stub(next_stub, &library_frames_are_unused, inner);
-      }
-      reroute(import, entry);
+    } else if (!own_data().contains(*import.slot) && !leads_into(hooked) && !changes_nothing(import.name)) {
+      reroute(import, write_stubs(next_stub, import, false));
     }
   }
   protect(stubs, PROT_READ | PROT_EXEC);

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstring>
 #include <fstream>
+#include <future>
 #include <memory>
 #include <mutex>
 #include <shared_mutex>
@@ -338,6 +339,17 @@ TEST(Races, IncludeAFreeAfterARelaxedDecrement) {
   };
   EXPECT_EQ(failure_of([&] { share(relaxed); }), "data-race");
   EXPECT_EQ(failure_of([&] { share(acq_rel); }), "none");
+}
+
+TEST(Races, AreNotInWhatAPromisePublishesAtThreadExit) {
+  EXPECT_EQ(failure_of([] {
+              std::promise<int> promise;
+              std::future<int> future = promise.get_future();
+              const std::jthread setter([&] { promise.set_value_at_thread_exit(1); });
+              std::this_thread::sleep_for(std::chrono::seconds(1));
+              EXPECT_EQ(future.get(), 1);
+            }),
+            "none");
 }
 
 void use_precompiled_lock(bool also_outside) {
