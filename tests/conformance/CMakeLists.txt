@@ -1,6 +1,7 @@
 set(topics posix standard_library time_and_spins descriptors sockets refusals)
 list(TRANSFORM topics APPEND .cpp OUTPUT_VARIABLE sources)
 add_executable(conformance main.cpp ${sources})
+plait_compile_by_directory(conformance)
 target_link_libraries(conformance PRIVATE plait::plait)
 target_compile_options(conformance PRIVATE -O1 -g1 -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
 foreach(topic IN LISTS topics)

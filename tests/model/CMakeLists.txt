@@ -1,6 +1,6 @@
 add_executable(model_test crowd_test.cpp files_test.cpp memory_model_test.cpp)
+plait_compile_by_directory(model_test)
 target_include_directories(model_test PRIVATE ..)
 target_compile_options(model_test PRIVATE -O1 -g)
-set_source_files_properties(files_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(model_test PRIVATE plait::gtest GTest::gmock_main)
 gtest_discover_tests(model_test DISCOVERY_MODE PRE_TEST)

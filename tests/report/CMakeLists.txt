@@ -8,6 +8,7 @@ target_link_libraries(report_samples PUBLIC plait_report)
 
 add_executable(report_test formats_test.cpp stack_catalogue_test.cpp symbols_test.cpp text_test.cpp
                ${PROJECT_SOURCE_DIR}/runtime/execution/stack_catalogue.cpp)
+plait_compile_by_directory(report_test)
 target_link_libraries(report_test PRIVATE report_samples nlohmann_json::nlohmann_json GTest::gmock_main)
 target_compile_definitions(report_test PRIVATE SCENES="${CMAKE_CURRENT_BINARY_DIR}"
                            SCENES_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/scenes.cpp")
