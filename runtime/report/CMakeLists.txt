@@ -19,7 +19,7 @@ add_library(plait_report STATIC
   story/quantities.cpp story/story.cpp story/summary.cpp story/thread_names.cpp story/waiting.cpp
   symbols/access_path.cpp symbols/debug_info.cpp symbols/function_names.cpp symbols/heap_types.cpp
   symbols/modules.cpp symbols/names_in_race.cpp symbols/origin.cpp symbols/symbolizer.cpp symbols/variables.cpp
-  text/passages.cpp text/sheet.cpp text/story_table.cpp text/terminal.cpp text/thread_table.cpp)
+  text/abridging.cpp text/passages.cpp text/sheet.cpp text/story_table.cpp text/terminal.cpp text/thread_table.cpp)
 plait_compile_like_base(plait_report)
 target_include_directories(plait_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(plait_report PUBLIC plait_layer PRIVATE nlohmann_json::nlohmann_json ${PLAIT_LIBDW})

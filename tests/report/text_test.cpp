@@ -80,6 +80,35 @@ TEST(Text, ALongStoryIsCutInTheMiddleAndSaysSo) {
   EXPECT_THAT(text, ContainsRegex("creates T1.*lines left out.*T5 get[^\n]*waits on buffer.changed_"));
 }
 
+TEST(Text, ACutStoryKeepsTheRowsOfTheFailure) {
+  Script script(FailureKind::deadlock);
+  ObjectIndex first = script.object("first");
+  ObjectIndex second = script.object("second");
+  ObjectIndex count = script.object("count", ObjectKind::atomic);
+  ThreadNumber other = script.spawn("other");
+  ThreadNumber busy = script.spawn("busy");
+  const auto dawdle = [&] {
+    for (int value = 0; value < 100; ++value) {
+      script.act(busy, Op::store, count);
+      script.trace.events.back().value = value;
+      script.act(busy, Op::lock, script.object("spare" + std::to_string(value)));
+      script.act(busy, Op::unlock, script.trace.events.back().object);
+    }
+  };
+  dawdle();
+  script.act(0, Op::lock, first);
+  dawdle();
+  script.act(other, Op::lock, second);
+  dawdle();
+  script.trace.objects[first].holders = {0};
+  script.trace.objects[second].holders = {other};
+  script.block(0, Op::lock, second);
+  script.block(other, Op::lock, first);
+  std::string text = text_of(script.findings());
+  EXPECT_LE(count_lines(text), 60);
+  EXPECT_THAT(text, ContainsRegex("left out.*locks first.*left out.*locks second.*left out"));
+}
+
 TEST(Text, RepeatsAreFolded) {
   Script script(FailureKind::livelock);
   ObjectIndex flag = script.object("flag", ObjectKind::atomic);

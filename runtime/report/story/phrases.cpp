@@ -158,7 +158,9 @@ std::string describe_state(const Story& story, ThreadNumber number) {
   const TracedThread& thread = story.trace.threads[number];
   switch (thread.state) {
     case ThreadState::finished: return "finished";
-    case ThreadState::runnable: return thread.op == Op::start ? "not yet started" : "able to run";
+    case ThreadState::runnable:
+      if (thread.op == Op::exit) return "ending the program";
+      return thread.op == Op::start ? "not yet started" : "able to run";
     case ThreadState::spinning:
       return thread.object ? "spinning on " + story.objects[*thread.object] : "spinning";
     case ThreadState::blocked:

@@ -99,7 +99,9 @@ void explain_signals(const Story& story, ObjectIndex object, const std::vector<T
     // A library marks its own object before it waits on it.
     bool prepares =
         story.locations[event.stack].frames == story.locations[trace.threads[event.thread].stack].frames;
-    if (prepares && is_bookkeeping(story, event)) continue;
+    if (prepares &&
+        (is_bookkeeping(story, event) || facility_at(story.locations[event.stack]).contains("future")))
+      continue;
     last = &event;
     only_wakes &= event.op == Op::futex_wake;
     signallers.push_back(event.thread);

@@ -14,14 +14,13 @@
 #include "report/story/places.hpp"
 #include "report/story/quantities.hpp"
 #include "report/symbols/function_names.hpp"
+#include "report/text/abridging.hpp"
 #include "report/text/folding.hpp"
 #include "report/text/passages.hpp"
 
 namespace plait {
 namespace {
 
-constexpr std::size_t kMostRows = 42;
-constexpr std::size_t kOpeningRows = 10;
 constexpr std::size_t kLongestRepeat = 12;
 constexpr std::size_t kMostActions = 6;
 constexpr std::size_t kMostTimesTold = 3;
@@ -197,16 +196,6 @@ class Narrator {
   std::map<StackIndex, std::size_t> timeouts_;
 };
 
-Row remark(std::string text) { return {{}, {{std::move(text), Style::faint}}}; }
-
-void cut_middle(std::vector<Row>& rows) {
-  if (rows.size() <= kMostRows) return;
-  auto cut = static_cast<std::ptrdiff_t>(rows.size() - kMostRows + 1);
-  auto first = rows.begin() + kOpeningRows;
-  *first = remark(fmt::format("... {} left out; --html shows every step ...", counted(cut, "line")));
-  rows.erase(first + 1, first + cut);
-}
-
 }  // namespace
 
 std::vector<Row> story_table(const Story& story) {
@@ -222,7 +211,10 @@ std::vector<Row> story_table(const Story& story) {
         remark(fmt::format("... {} not kept ...", counted(story.trace.omitted_steps, "earlier step"))));
   }
   std::size_t digits = passages.empty() ? 0 : fmt::formatted_size("{}", passages.back().events.front()->step);
+  std::vector<std::size_t> row_of(passages.size());
   for (const Run& run : fold_repeats(told, kLongestRepeat)) {
+    for (std::size_t offset = 0; offset < run.length * run.times; ++offset)
+      row_of[run.first + offset] = rows.size() + (offset % run.length);
     for (std::size_t index = run.first; index < run.first + run.length; ++index) {
       Row& row = rows.emplace_back(told[index]);
       row.insert(row.begin(),
@@ -243,8 +235,9 @@ std::vector<Row> story_table(const Story& story) {
         narrator.row(*thread, story.locations[story.trace.failing_stack], {{text, Style::bad}}));
     row.insert(row.begin(), {{fmt::format("{:>{}}", '>', digits), Style::bad}});
   }
-  cut_middle(rows);
-  return rows;
+  std::vector<std::size_t> keys = key_passages(story, passages);
+  for (std::size_t& key : keys) key = row_of[key];
+  return abridge(std::move(rows), keys);
 }
 
 }  // namespace plait
