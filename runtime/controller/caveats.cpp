@@ -29,7 +29,7 @@ void Caveats::add(const Outcome& outcome) {
 
 bool Caveats::sees_everything(const Program& program) const {
   return program.hooks && program.unhooked_sources.empty() && !all_.folded && !all_.opaque &&
-         !all_.forgot_stores && !all_.shares_files && !all_.mixes_sizes && !cut_ && !strayed();
+         !all_.forgot_stores && !all_.mixes_sizes && !cut_ && !strayed();
 }
 
 std::vector<std::string> Caveats::notes() const {
@@ -65,11 +65,7 @@ std::vector<std::string> Caveats::bounds(const Program& program, const Rules& ru
   if (all_.mixes_sizes) bounds.emplace_back("atomics that overlap in part order all that came before them");
   if (all_.reused_blocks && rules.canonical)
     bounds.emplace_back("a freed block was not watched once its place was allocated again");
-  if (all_.shares_files) {
-    bounds.emplace_back(rules.refinements.before_file_calls
-                            ? "threads that share files were interrupted only at the common calls on them"
-                            : "threads share files only under locks");
-  }
+  if (all_.shares_files) bounds.emplace_back("threads share files on disk only under locks");
   if (all_.offered_spurious) bounds.push_back(fmt::format("at most {} spurious wakeups", rules.spurious));
   if (rules.recording != 0) bounds.emplace_back("the outside answers as in the recording");
   if (all_.offered_faults)

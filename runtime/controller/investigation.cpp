@@ -140,11 +140,8 @@ class Investigation {
                     view_of(options_.reset) == "fork" ? Reset::fork : Reset::fast};
     plan.nearby = nearby;
     plan.fuzzing = case_.fuzzing;
-    if (nearby != nullptr) {
-      const Refinements& known = nearby->schedule.rules.refinements;
-      plan.rules.refinements = {.before_releases = known.before_releases,
-                                .before_file_calls = known.before_file_calls};
-    }
+    if (nearby != nullptr)
+      plan.rules.refinements.before_releases = nearby->schedule.rules.refinements.before_releases;
     const auto start = std::chrono::steady_clock::now();
     SearchResult result = search_past_suppressed_races(plan);
     findings_.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

@@ -74,7 +74,7 @@ bool Runner::has_loaded_code_without_hooks(Execution& execution) const {
 // look.
 void Runner::clear_new_files() {
   if (stage_.outcome.ending != Ending::completed && reset_ != Reset::debugged) stage_.new_files.remove();
-  stage_.new_files.forget();
+  stage_.new_files = {};
 }
 
 // After a switch the processor guesses each return wrong.
@@ -87,7 +87,7 @@ void Runner::clear_new_files() {
   made_system_calls_ = system_calls::disarm();
   if (program_.uses_libraries && made_system_calls_)
     stage_.outcome.opaque |= has_loaded_code_without_hooks(execution);
-  if (!stage_.new_files.empty()) clear_new_files();
+  if (stage_.new_files.knows_anything()) clear_new_files();
   if (counters::present) stage_.outcome.work += counters::pass_to_controller();
   strategy.end(execution.scene(), stage_.outcome);
 }

@@ -22,6 +22,8 @@ namespace {
 // The default budget: about a second's work, but a slow program still gets some executions.
 constexpr std::uint64_t kDefaultWork = 40'000'000;
 constexpr std::uint64_t kFewestExecutions = 100;
+// Dead frames are looked for in the first executions only, before the race detector has hints for any stack.
+constexpr std::uint64_t kStepsThatCheckFrames = 20'000;
 constexpr std::uint64_t kNearbyExecutions = 2000;
 
 class Search {
@@ -32,6 +34,8 @@ class Search {
         result_(result),
         runner_(*new Runner(plan.program, plan.rules, channel, plan.reset)) {
     runner_.stage().observations = &result.observations;
+    const std::string_view strategy = view_of(plan.options.strategy);
+    runner_.stage().rules.checks_frames = strategy == "auto" || strategy == "dfs" || strategy == "states";
   }
 
   void run() {
@@ -169,8 +173,12 @@ class Search {
   }
 
   Sample sample(Strategy& strategy) {
-    return {channel_.journal.schedule(runner_.stage().rules), runner_.stage().outcome,
-            std::string(strategy.decider().name())};
+    Sample taken{channel_.journal.schedule(runner_.stage().rules), runner_.stage().outcome,
+                 std::string(strategy.decider().name())};
+    // Any other failure is quicker to shrink without.
+    taken.schedule.rules.checks_frames &=
+        taken.outcome.is_failure() && taken.outcome.kind == FailureKind::use_after_free;
+    return taken;
   }
 
   [[gnu::always_inline]] const Outcome& run_and_count(Strategy& strategy) {
@@ -188,6 +196,7 @@ class Search {
 
   // Returns whether the search goes on.
   [[gnu::always_inline]] bool execute(Strategy& strategy) {
+    if (result_.steps > kStepsThatCheckFrames) runner_.stage().rules.checks_frames = false;
     const Outcome& outcome = run_and_count(strategy);
     if (result_.executions % 1024 == 0) channel_.progress = strategy.progress().value_or(0);
     work_ += outcome.work +
@@ -246,7 +255,6 @@ class Search {
 bool refine(Rules& rules, const Refinements& wanted) {
   Refinements& have = rules.refinements;
   bool changed = wanted.before_releases && !std::exchange(have.before_releases, true);
-  changed |= wanted.before_file_calls && !std::exchange(have.before_file_calls, true);
   for (const Site& site : wanted.accesses) {
     if (std::ranges::contains(have.accesses, site)) continue;
     have.accesses.push_back(site);

@@ -66,8 +66,7 @@ void put_rules(std::string& text, const Rules& rules) {
   put_number(text, static_cast<std::uint64_t>(rules.races));
   put_number(text, (rules.endless ? 1 : 0) | (rules.leaks ? 2 : 0) | (rules.canonical ? 4 : 0) |
                        (rules.refinements.before_releases ? 8 : 0) | (rules.is_revised ? 16 : 0) |
-                       (rules.refinements.traps_libraries ? 32 : 0) |
-                       (rules.refinements.before_file_calls ? 64 : 0));
+                       (rules.refinements.traps_libraries ? 32 : 0) | (rules.checks_frames ? 64 : 0));
   put_number(text, rules.refinements.accesses.size());
   for (const Site& site : rules.refinements.accesses) {
     put_number(text, (std::uint64_t{site.module} * 2) + (site.benign ? 1 : 0));
@@ -86,7 +85,7 @@ Rules get_rules(Reader& reader) {
   rules.refinements.before_releases = (flags & 8) != 0;
   rules.is_revised = (flags & 16) != 0;
   rules.refinements.traps_libraries = (flags & 32) != 0;
-  rules.refinements.before_file_calls = (flags & 64) != 0;
+  rules.checks_frames = (flags & 64) != 0;
   for (std::uint64_t left = reader.get(); left > 0; --left) {
     const std::uint64_t head = reader.get((std::uint64_t{~0U} * 2) + 1);
     rules.refinements.accesses.push_back({static_cast<std::uint32_t>(head / 2), reader.get(), head % 2 != 0});

@@ -62,7 +62,7 @@ struct Outcome : PlainOutcome {
     static_cast<PlainOutcome&>(*this) = plain;
     message.clear();
     doubt.clear();
-    wanted.before_releases = wanted.before_file_calls = false;
+    wanted.before_releases = false;
     wanted.accesses.clear();
     wanted_addresses.clear();
     suspicions.clear();

@@ -44,10 +44,9 @@ struct Site {
 // Scheduling points that most programs can do without. An execution that finds that it needs one says so,
 // and later executions have it.
 struct Refinements {
-  bool before_releases = false;    // some thread looks at a lock or a thread without waiting for it
-  bool traps_libraries = false;    // some thread enters a precompiled library past its stubs
-  bool before_file_calls = false;  // threads share files that some of them change
-  std::vector<Site> accesses;      // plain accesses that may race
+  bool before_releases = false;  // some thread looks at a lock or a thread without waiting for it
+  bool traps_libraries = false;  // some thread enters a precompiled library past its stubs
+  std::vector<Site> accesses;    // plain accesses that may race
   bool operator==(const Refinements&) const = default;
 };
 
@@ -66,6 +65,8 @@ struct Rules {
   bool leaks = false;
   // Freed blocks are cleared and reused at once, so that equal states have equal bytes.
   bool canonical = false;
+  // Uses of other threads' dead stack frames are looked for, which is slow. It changes no step.
+  bool checks_frames = false;
   // Stored tokens may lack it, and then fit only executions with fewer races, and in which library calls,
   // spins and overlapping atomics offer other choices.
   bool is_revised = true;

@@ -19,7 +19,7 @@ std::string describe(const Use& use) {
 std::string blame_weak_link(Recorder& recorder, ThreadNumber writer, ThreadNumber reader,
                             std::uint32_t since) {
   const auto closeness = [&](const Recorder::WeakLink& link) {
-    if (link.store_step < since) return 0;
+    if (link.store_step <= since) return 0;
     // Of links between the same threads, one that is already half ordered was meant to do the job.
     const int threads = (link.store.thread == writer ? 1 : 0) + (link.load.thread == reader ? 1 : 0);
     return 1 + (2 * threads) + (link.releases || link.acquires ? 1 : 0);

@@ -42,6 +42,7 @@ RaceDetector::RaceDetector(Execution& execution)
   const Recorder* recorder = execution.recorder();
   is_traced_ = recorder != nullptr && recorder->keeps_accesses();
   gives_hints_ = !has_points && execution.stage().pauser == nullptr && !running.has_other_threads();
+  checks_frames_ = execution.rules().checks_frames;
   if (!gives_hints_ || is_traced_) Hints::forget_all();
   execution.ignore_accesses(0);
 }
@@ -203,7 +204,9 @@ void RaceDetector::suspect(std::uintptr_t word, const Use& earlier, const Use& u
 
   execution_.catch_up_with_libraries();
   const bool side_by_side = other.paused_at.contains(address) && low_half(other.site) == earlier.site;
-  const bool too_weak = sites[0] && sites[1] && self.clock.weak_step() > earlier.step &&
+  const bool only_timed =
+      self.timing_step > earlier.step && !execution_.unseen_calls().any_since(earlier.step, other.id);
+  const bool too_weak = sites[0] && sites[1] && (self.clock.weak_step() > earlier.step || only_timed) &&
                         self.clock.library_step() <= earlier.step && execution_.attachments.sees_all_order;
   Outcome& outcome = execution_.outcome();
   outcome.opaque |= !execution_.attachments.sees_all_order;

@@ -22,7 +22,8 @@ struct Attachments {
   WireReplay* wire = nullptr;
   MarkReplay* marks = nullptr;
   bool sees_all_order = true;  // until a call after which libstdc++ may order any threads
-  bool runs_model = false;     // the sequential model of a linearizability check
+  bool is_exiting = false;
+  bool runs_model = false;  // the sequential model of a linearizability check
 };
 
 }  // namespace plait

@@ -9,6 +9,8 @@
 namespace plait {
 
 void Execution::fail(FailureKind kind, std::string message, std::uint64_t detail) {
+  // Tracing an earlier failure has crashed.
+  if (recorder_ != nullptr && outcome().ending == Ending::failed) end(Ending::failed);
   outcome().kind = kind;
   outcome().message = std::move(message);
   outcome().signature = mix(static_cast<std::uint64_t>(kind), detail != 0 ? detail : self_->site);

@@ -58,6 +58,7 @@ Execution::Execution(Stage& stage)
       hooked_code_(stage.program.hooked_code),
       next_tick_(kStepsPerTick) {
   clocks_.make_current();
+  Object::frames_may_die = stage.rules.checks_frames;
   scene_.threads.reserve(8);
   plan_attention();
   if (stage.rules.refinements.traps_libraries) set_traps();
@@ -100,6 +101,7 @@ void Execution::fetch(const Thread& thread) const {
 ThreadId Execution::pick_with_care() {
   bar_contenders();
   if (scene_.steps < next_attention_ && scene_.runnable.has_several()) return ask();
+  if (!timers_.empty()) unseen_calls_.collect(self_->id, scene_.steps - 1);
   if (resumed_stall_ != nullptr) refuse_stall();
   if (check_state_ != nullptr) check_state_(*this);
   if (scene_.steps >= next_tick_) keep_time();

@@ -15,6 +15,7 @@
 #include "execution/stage.hpp"
 #include "execution/thread.hpp"
 #include "execution/timers.hpp"
+#include "execution/unseen_calls.hpp"
 #include "memory/address_map.hpp"
 #include "strategies/fair.hpp"
 
@@ -57,6 +58,7 @@ class Execution {
   [[nodiscard]] Recorder* recorder() const { return recorder_; }
   [[nodiscard]] Timers& timers() { return timers_; }
   [[nodiscard]] Spinners& spinners() { return spinners_; }
+  [[nodiscard]] UnseenCalls& unseen_calls() { return unseen_calls_; }
   [[nodiscard]] HookedCode& hooked_code() { return hooked_code_; }
   [[nodiscard]] const AddressMap<Object>& objects() const { return objects_; }
   [[nodiscard]] std::uint64_t spurious_left() const { return spurious_left_; }
@@ -236,7 +238,7 @@ class Execution {
 
   // A timeout or a failed try_lock shows how far others have got, but orders nothing.
   void hear_without_order() {
-    if (rules().is_revised) self_->clock.raise_weak_step(static_cast<std::uint32_t>(scene_.steps));
+    if (rules().is_revised) self_->timing_step = scene_.steps;
   }
 
   // A library that the thread has called may have synchronised it with anything that has happened so far.
@@ -388,6 +390,7 @@ class Execution {
   Spinners spinners_;
   ClockGraph clocks_;
   HookedCode hooked_code_;
+  UnseenCalls unseen_calls_;
   std::uint32_t trapped_libraries_ = ~0U;
   Fair fair_;
   std::uint64_t next_tick_;

@@ -51,6 +51,7 @@ void Execution::become_many() {
 }
 
 Thread& Execution::spawn(Thread::Main main, std::size_t stack_size) {
+  unseen_calls_.collect(ThreadId::none, scene_.steps);
   const ThreadId id = free_slot();
   const Slot* slot = nullptr;
   try {

@@ -20,7 +20,12 @@ class WaiterIndex;
 // A lock uses two cache lines of it.
 struct alignas(64) Object {
   explicit Object(std::uintptr_t at)
-      : address(at), may_be_freed(sanitizer::checks_addresses || layout::kArenas.contains(at)) {}
+      : address(at),
+        may_be_freed(sanitizer::checks_addresses || layout::kArenas.contains(at) ||
+                     (frames_may_die && layout::kStacks.contains(at))) {}
+
+  // Whether the latest execution to begin has Rules::checks_frames.
+  static inline bool frames_may_die = false;
 
   [[nodiscard]] bool is_held() const { return holder != ThreadId::none; }
 

@@ -27,10 +27,12 @@ StackIndex Recorder::capture_stack() {
 }
 
 StackIndex Recorder::stack_of(Execution& execution, Thread& thread) {
-  if (thread.state == ThreadState::finished) return 0;
+  // A switch to a thread whose stack is smashed crashes, and the crash comes here again.
+  if (thread.state == ThreadState::finished || std::exchange(visiting_, true)) return 0;
   execution.visit(thread, [](Execution& visited, Thread& /*thread*/) {
     visited.recorder()->visited_stack_ = visited.recorder()->capture_stack();
   });
+  visiting_ = false;
   return visited_stack_;
 }
 

@@ -79,6 +79,7 @@ class Recorder {
   bool has_event_ = false;
   bool preempting_ = false;
   bool capturing_ = false;
+  bool visiting_ = false;
 };
 
 }  // namespace plait

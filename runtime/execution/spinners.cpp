@@ -33,9 +33,11 @@ bool is_blind(const Thread& thread) {
   return std::ranges::all_of(reads_of(thread), [](const SpinWatch::Read& read) { return read.size == 0; });
 }
 
+bool may_count(const SpinWatch& watch) { return !watch.pure || watch.calls_out; }
+
 // What a blind loop does between its rounds is no other thread's business.
 bool is_surely_pure(const Thread& thread) {
-  return thread.watch->pure && (thread.watch->has_hooks || is_blind(thread));
+  return !may_count(*thread.watch) && (thread.watch->has_hooks || is_blind(thread));
 }
 
 bool reads_clock(const Thread& thread) {
@@ -61,7 +63,8 @@ bool Spinners::poll(Op op, const volatile void* address, std::uint32_t size) {
 }
 
 bool Spinners::repeat(Thread& thread, SpinWatch::Read& read) {
-  if (!saw_all_writes_ && execution_.rules().is_revised) ++thread.outside_writes;
+  if (thread.watch->anchor != nullptr)
+    thread.watch->calls_out |= !saw_all_writes_ && execution_.rules().is_revised && !is_blind(thread);
   const bool stepped = take_round(thread, read);
   saw_all_writes_ = true;
   return stepped;
@@ -74,7 +77,7 @@ bool Spinners::repeat(Thread& thread, SpinWatch::Read& read) {
     watch.rounds = watch.anchor == nullptr ? 0 : watch.rounds;
     watch.anchor = &read;
     watch.free_rounds = watch.state = 0;
-    watch.pure = watch.shown = false;
+    watch.pure = watch.shown = watch.calls_out = false;
     watch.has_hooks = execution_.hooked_code().site_of(thread.site) || !execution_.rules().is_revised;
   }
   if (&read == watch.anchor) {
@@ -117,7 +120,7 @@ bool Spinners::must_stop(const SpinWatch& watch) const {
   const Timers& timers = execution_.timers();
   const Scene& scene = execution_.scene();
   switch (watch.leave) {
-    case Leave::chosen: return watch.pure || timers.polled() > timers.skip_left() + 1'000'000;
+    case Leave::chosen: return !may_count(watch) || timers.polled() > timers.skip_left() + 1'000'000;
     case Leave::alone: return scene.runnable.size() > scene.early.size() + 1;
     default: return false;
   }
@@ -152,8 +155,8 @@ void Spinners::park(Thread& thread, Op op, std::uintptr_t address) {
   if (!std::exchange(watch.shown, true)) execution_.record(Op::spin, execution_.objects().find(address));
   for (const SpinWatch::Read& read : reads_of(thread)) execution_.touch(read.address, Access::read);
   ++idle_steps_;
-  const bool may_end =
-      !watch.pure && watch.rounds == kSteppedRounds && !std::ranges::contains(hopeless_, watch.anchor->site);
+  const bool may_end = may_count(watch) && watch.rounds == kSteppedRounds &&
+                       !std::ranges::contains(hopeless_, watch.anchor->site);
   if (may_end && execution_.decide(Choice::spin, 2) == 1) {
     execution_.point(op, address);
     watch.leave = Leave::chosen;
@@ -205,7 +208,7 @@ void Spinners::nudge() {
   nudged_at_ = steps;
   for (std::size_t i = parked_.size(); i-- > 0;) {
     // A loop that reads the clock ends as time passes, and its rounds would make time outrun the others.
-    const bool counts = !parked_[i]->watch->pure && !reads_clock(*parked_[i]);
+    const bool counts = may_count(*parked_[i]->watch) && !reads_clock(*parked_[i]);
     unpark(i, counts ? 1024 : 0, Leave::nudged);
   }
 }
@@ -216,7 +219,7 @@ bool Spinners::resume_one() {
   std::uint64_t patience = 0;
   for (const Thread* thread : parked_) {
     const bool pure = thread->watch->pure;
-    const bool seen = pure && thread->watch->has_hooks && !is_blind(*thread);
+    const bool seen = is_surely_pure(*thread) && !is_blind(*thread);
     std::uint64_t rounds = kRoundsBeforeTimer;
     if (!execution_.timers().empty()) {
       if (pure) rounds = seen ? kPureRoundsBeforeTimer : kBlindRoundsBeforeTimer;

@@ -51,6 +51,7 @@ struct SpinWatch {
   bool shown;                 // the trace says that it spins
   bool pure;                  // its rounds are all alike, as far as Plait can see
   bool has_hooks;             // so that is known of more than its stack
+  bool calls_out;             // into code without hooks
   Leave leave;
 };
 

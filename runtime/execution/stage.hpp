@@ -24,7 +24,8 @@ class Execution;
 struct Program {
   void (*call)(void*) = nullptr;
   void* object = nullptr;
-  bool hooks = false;  // some of it was compiled with Plait's hooks
+  bool is_test = false;  // a body, and not a whole program
+  bool hooks = false;    // some of it was compiled with Plait's hooks
   // Mutexes of the test framework.
   std::vector<std::uintptr_t> quiet_mutexes;
   // The process had other real threads, which a worker does not inherit.

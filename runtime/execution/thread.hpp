@@ -109,7 +109,8 @@ struct alignas(64) Thread : Pending {
   Fences* fences = nullptr;
   std::uint32_t ignoring = 0;
   std::uint64_t step_at_wrap = ~std::uint64_t{0};
-  Range paused_at;  // the memory of the plain access that it stands before
+  std::uint64_t timing_step = 0;  // of its last timeout or failed try_lock
+  Range paused_at;                // the memory of the plain access that it stands before
 
   void* (*routine)(void*) = nullptr;
   void* argument = nullptr;

@@ -63,7 +63,7 @@ class VectorClock {
   }
 
   // Two more times travel with a clock. A precompiled library may have ordered all steps before the first
-  // ahead of its owner; and its owner has heard, through timing or atomics too weak to order it, of a step
+  // ahead of its owner; and its owner has heard, through atomics too weak to order it, of a step
   // before the second.
   [[nodiscard]] std::uint32_t library_step() const { return first_[kFirst]; }
   [[nodiscard]] std::uint32_t weak_step() const { return first_[kFirst + 1]; }

@@ -111,7 +111,7 @@ void explore(const Request& request, const Receiver& receiver) {
     return;
   }
   const TestPlace place{test, !test.empty() && tests_begun_in_run > ++tests_searched, seed_of_run};
-  Case subject{{request.body.function, request.body.object},
+  Case subject{{request.body.function, request.body.object, true},
                request.options,
                test.empty() ? shell_word(arguments.at(0)) : test};
   subject.search = test.empty() ? searches++ : 0;

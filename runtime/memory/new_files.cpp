@@ -20,7 +20,14 @@ void NewFiles::add_content(int directory, const char* path) {
     own_.emplace(status.st_dev, status.st_ino);
 }
 
+void NewFiles::spare_if_older(int directory, const char* path) {
+  struct stat status{};
+  is_spared_ |= fstatat(directory, path, &status, AT_SYMLINK_NOFOLLOW) == 0 && !S_ISCHR(status.st_mode) &&
+                !own_.contains({status.st_dev, status.st_ino});
+}
+
 void NewFiles::remove() const {
+  if (is_spared_) return;
   for (const std::filesystem::path& root : roots_) remove(root);
 }
 
@@ -33,11 +40,6 @@ void NewFiles::remove(const std::filesystem::path& path) const {
       remove(entry->path());
   }
   std::filesystem::remove(path, error);
-}
-
-void NewFiles::forget() {
-  roots_.clear();
-  own_.clear();
 }
 
 }  // namespace plait

@@ -1,5 +1,5 @@
-// What an execution has made on disk that would pile up or be in the next one's way: directories with what it
-// made in them, and files that had to be new. An execution that is cut short cannot remove those itself.
+// The scratch directories and temporary files that an execution has made. One that is cut short cannot remove
+// them itself, and they would pile up or be in the next one's way.
 #pragma once
 
 #include <sys/stat.h>
@@ -11,23 +11,29 @@
 
 namespace plait {
 
+// Paths are relative to a descriptor, as for openat.
 class NewFiles {
  public:
-  // For an entry that has just been made. `path` is relative to the descriptor, as for openat.
+  // For an entry that has just been made.
   void add(int directory, const char* path);
   // The same for one that counts only inside a new directory.
   void add_content(int directory, const char* path);
-  [[nodiscard]] bool empty() const { return roots_.empty(); }
+  // Before an entry is removed, moved or emptied. If it is older, a new file may hold all that is left of it,
+  // and then nothing is removed.
+  void spare_if_older(int directory, const char* path);
+
+  [[nodiscard]] bool has_roots() const { return !roots_.empty(); }
+  [[nodiscard]] bool knows_anything() const { return has_roots() || is_spared_; }
 
   // Removes nothing but what was added, so a directory that has anything else in it stays.
   void remove() const;
-  void forget();
 
  private:
   void remove(const std::filesystem::path& path) const;
 
   std::vector<std::filesystem::path> roots_;
   std::set<std::pair<dev_t, ino_t>> own_;
+  bool is_spared_ = false;
 };
 
 }  // namespace plait

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "detectors/address_sanitizer.hpp"
+#include "detectors/dead_frames.hpp"
 #include "execution/execution.hpp"
 #include "memory/heap.hpp"
 
@@ -49,6 +50,7 @@ class Arenas {
 
   // The same for a mutex, an atomic or the like. AddressSanitizer does not see what Plait does with those.
   [[gnu::always_inline]] static void check_object(Execution& execution, std::uintptr_t address) {
+    if (layout::kStacks.contains(address) && execution.rules().checks_frames) check_frame(execution, address);
     if (!sanitizer::checked_memory.contains(address)) return;
     const Arenas* arenas = execution.attachments.arenas;
     if (arenas == nullptr) [[unlikely]] {

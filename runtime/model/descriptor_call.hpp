@@ -16,7 +16,9 @@ namespace plait {
 class DescriptorCall {
  public:
   DescriptorCall(Execution& execution, const char* name)
-      : execution_(execution), table_(Descriptors::of(execution)), name_(name) {}
+      : execution_(execution), table_(Descriptors::of(execution)), name_(name) {
+    execution.unseen_calls().add();
+  }
 
   // For a call that makes one descriptor, and returns it.
   template <class Make>

@@ -1,5 +1,5 @@
-// A call on the file system. It goes to the kernel as it is, and needs a scheduling point only once threads
-// share files that some of them change. All files count as one object.
+// A call on the file system. It is no scheduling point: files are not put back, so the calls that a program
+// makes may differ from one execution to the next. But threads that share files limit what a proof means.
 #pragma once
 
 #include <fcntl.h>
@@ -11,13 +11,20 @@
 namespace plait {
 
 struct FileCall {
-  enum class Effect : std::uint8_t { reads, changes, may_create, creates };
+  enum class Effect : std::uint8_t {
+    reads,
+    writes,
+    may_create,
+    overwrites,  // or creates
+    removes,     // or moves
+    makes_directory,
+    makes_temporary,
+  };
 
   // The C library runs as the program's own code, since it may allocate.
   template <class Real>
   auto make(Execution& execution, Real real) const {
-    reach(execution);
-    const bool is_new = would_make_new_file(execution);
+    const bool is_new = begin(execution);
     decltype(real()) result{};
     execution.self().call_program([&] { result = real(); });
     if constexpr (std::is_pointer_v<decltype(result)>) {
@@ -28,15 +35,14 @@ struct FileCall {
     return result;
   }
 
-  // These three leave errno alone.
-  void reach(Execution& execution) const;
-  [[nodiscard]] bool would_make_new_file(Execution& execution) const;
+  // Both leave errno alone. The first says whether the call would make an entry that is worth a note.
+  bool begin(Execution& execution) const;
   void note_new_file(Execution& execution) const;
 
-  const char* name;
   Effect effect;
-  const char* path = nullptr;  // of what it creates
+  const char* path = nullptr;
   int directory = AT_FDCWD;
+  const char* replaced = nullptr;  // by a rename
 };
 
 }  // namespace plait

@@ -1,6 +1,7 @@
 // A plain read or write that the compiler's hooks announce.
 #pragma once
 
+#include "detectors/dead_frames.hpp"
 #include "detectors/races.hpp"
 #include "execution/execution.hpp"
 #include "model/arenas.hpp"
@@ -99,6 +100,9 @@ template <std::size_t kSize, std::uint8_t kKind>
                                                 std::size_t size, std::uint8_t kind) {
   if (--thread.accesses_left == 0) [[unlikely]] {
     interrupt_long_run(execution);
+  }
+  if (execution.rules().checks_frames) [[unlikely]] {
+    check_frame(execution, address);
   }
   if (kind == Use::kWrite && !thread.stack.contains(address)) ++thread.outside_writes;
   if (RaceDetector* races = execution.attachments.races) races->access(thread, address, size, kind);

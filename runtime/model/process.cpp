@@ -54,6 +54,7 @@ void run_program(Thread& thread) {
 }
 
 void exit_program(Execution& execution, int status) {
+  execution.attachments.is_exiting = true;
   run_callbacks(execution.self(), execution.self().at_exit);
   if (Process* process = execution.attachments.process) {
     run_callbacks(execution.self(), process->at_exit);

@@ -85,6 +85,7 @@ void Threads::create(pthread_t* handle, const pthread_attr_t* attributes, void* 
 
 void Threads::run(Thread& thread) {
   thread.execution.record(Op::start);
+  thread.execution.unseen_calls().collect(ThreadId::none, thread.execution.scene().steps);
   // A thread that a library starts never leaves that library, and calls into a static one cannot be noted.
   const auto has_routine = [&](Range code) {
     return code.contains(reinterpret_cast<std::uintptr_t>(thread.routine));

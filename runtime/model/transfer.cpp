@@ -7,6 +7,7 @@
 #include "model/arenas.hpp"
 #include "model/entropy.hpp"
 #include "model/file_call.hpp"
+#include "model/plain_access.hpp"
 #include "traffic/traffic.hpp"
 
 namespace plait {
@@ -74,7 +75,29 @@ void Transfer::keep_inside() const {
     refuse_foreign(number());
 }
 
+// The first `size` bytes, if code with hooks has made the call.
+void Transfer::check_buffers(std::span<const iovec> parts, ssize_t size, std::uint8_t kind) const {
+  if (!execution_.hooked_code().site_of(execution_.self().site)) return;
+  for (const iovec& part : parts) {
+    const ssize_t used = std::min(size, static_cast<ssize_t>(part.iov_len));
+    if (used > 0) plain_access(execution_, execution_.self(), address_of(part.iov_base), used, kind);
+    size -= used;
+  }
+}
+
 ssize_t Transfer::read(const iovec* parts, int count) {
+  const ssize_t size = read_unchecked(parts, count);
+  if (size > 0) check_buffers(span_of(parts, count), size, Use::kWrite);
+  return size;
+}
+
+ssize_t Transfer::receive(msghdr& message, int flags) {
+  const ssize_t size = receive_unchecked(message, flags);
+  if (size > 0) check_buffers(span_of(message.msg_iov, message.msg_iovlen), size, Use::kWrite);
+  return size;
+}
+
+ssize_t Transfer::read_unchecked(const iovec* parts, int count) {
   if (count < 0 || count > IOV_MAX) return fail(EINVAL);
   const Kind kind = file().kind;
   if (kind == Kind::entropy) {
@@ -83,7 +106,7 @@ ssize_t Transfer::read(const iovec* parts, int count) {
     return finish(size_of(span_of(parts, count)));
   }
   if (kind == Kind::foreign) allow_only_end_of_input();
-  if (kind == Kind::plain) FileCall{"read", FileCall::Effect::reads}.reach(execution_);
+  if (kind == Kind::plain) FileCall{FileCall::Effect::reads}.begin(execution_);
   if (kind <= Kind::foreign) return finish(readv(number(), parts, count));
   begin(POLLIN, false);
   return persist([&] {
@@ -98,14 +121,14 @@ ssize_t Transfer::write(const iovec* parts, int count) {
   if (kind == Kind::timer) return fail(EINVAL);
   if (kind == Kind::socket)
     return send({.msg_iov = const_cast<iovec*>(parts), .msg_iovlen = std::size_t(count)}, 0);
+  check_buffers(span_of(parts, count), SSIZE_MAX, 0);
   // Output may leave the execution, but a count in an older eventfd would stay for the next one.
   struct stat status{};
   if (kind == Kind::foreign && fstat(number(), &status) == 0 && (status.st_mode & S_IFMT) == 0) {
     refuse_foreign(number());
   }
   if (kind == Kind::foreign) keep_inside();
-  if (kind == Kind::plain && number() > STDERR_FILENO)
-    FileCall{"write", FileCall::Effect::changes}.reach(execution_);
+  if (kind == Kind::plain && number() > STDERR_FILENO) FileCall{FileCall::Effect::writes}.begin(execution_);
   if (kind <= Kind::foreign) return finish(writev(number(), parts, count));
   begin(POLLOUT, false);
   return move(span_of(parts, count), kind == Kind::pipe, [&](std::span<iovec> left) {
@@ -113,7 +136,7 @@ ssize_t Transfer::write(const iovec* parts, int count) {
   });
 }
 
-ssize_t Transfer::receive(msghdr& message, int flags) {
+ssize_t Transfer::receive_unchecked(msghdr& message, int flags) {
   if (file().kind == Kind::foreign) refuse_foreign(number());
   if (file().kind != Kind::socket) return recvmsg(number(), &message, flags);
   const bool whole = (flags & MSG_WAITALL) != 0 && is_stream();
@@ -150,6 +173,7 @@ ssize_t Transfer::send_some(const msghdr& message, int flags) {
 }
 
 ssize_t Transfer::send(const msghdr& message, int flags) {
+  check_buffers(span_of(message.msg_iov, message.msg_iovlen), SSIZE_MAX, 0);
   if (file().kind != Kind::socket) {
     keep_inside();
     return sendmsg(number(), &message, flags);

@@ -18,6 +18,9 @@ class Transfer : public Socket {
   ssize_t send(const msghdr& message, int flags);
 
  private:
+  ssize_t read_unchecked(const iovec* parts, int count);
+  ssize_t receive_unchecked(msghdr& message, int flags);
+  void check_buffers(std::span<const iovec> parts, ssize_t size, std::uint8_t kind) const;
   template <class Attempt>
   ssize_t move(std::span<iovec> parts, bool whole, Attempt attempt);
   ssize_t send_some(const msghdr& message, int flags);

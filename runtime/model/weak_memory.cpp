@@ -33,15 +33,20 @@ void WeakMemory::restart(History& history, const void* value) {
 
 void WeakMemory::begin_history(Object& object, std::uint32_t size) {
   const void* memory = pointer_to(object.address);
+  // No hook need have seen the store of this value.
+  execution_.unseen_calls().add_by(ThreadId::none, execution_.scene().steps);
   if (object.history == nullptr || object.history->size != size) {
     if ((sizes_ |= size) != size) look_for_overlaps(execution_, object, size);
     object.history = &scratch::make<History>(size);
     restart(*object.history, memory);
   } else {
     // Either there is a new object here, or precompiled code has stored to it, with an order that nobody saw.
-    restart(*object.history, memory);
     RaceDetector* races = execution_.attachments.races;
-    if (races == nullptr || !races->was_written_plainly(object.address)) {
+    const bool is_new = races != nullptr && races->was_written_plainly(object.address) &&
+                        (races->latest_plain_write(object.address) >= object.history->began ||
+                         !execution_.rules().is_revised);
+    restart(*object.history, memory);
+    if (!is_new) {
       for (std::uint32_t i = 0; i < execution_.scene().thread_count(); ++i) {
         object.history->newest().released.join(execution_.thread(ThreadId{i}).clock);
       }

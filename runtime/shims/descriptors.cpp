@@ -106,6 +106,8 @@ PLAIT_SHIM(int, dup3, int from, int to, int flags) {
 
 PLAIT_SHIM(int, fcntl, int number, int command, std::uintptr_t argument) {
   const auto forward = [&] { return PLAIT_REAL(fcntl)(number, command, argument); };
+  // It may take a lock.
+  if (running != nullptr) running->execution.unseen_calls().add();
   if (running == nullptr || (command != F_DUPFD && command != F_DUPFD_CLOEXEC)) return forward();
   PLAIT_ENTER(number, command);
   return DescriptorCall(execution, "fcntl").duplicate(number, -1, forward);

@@ -1,11 +1,7 @@
 // Calls on files and directories.
-#include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdio_ext.h>
 #include <unistd.h>
-
-#include <cstring>
 
 #include "memory/sanitizer.hpp"
 #include "model/file_call.hpp"
@@ -26,16 +22,16 @@ template <class Real>
 }
 
 Effect effect_of_opening(int flags) {
-  if ((flags & O_CREAT) != 0) return (flags & O_EXCL) != 0 ? Effect::creates : Effect::may_create;
-  return (flags & O_TRUNC) != 0 ? Effect::changes : Effect::reads;
+  if ((flags & O_TRUNC) != 0) return Effect::overwrites;
+  return (flags & O_CREAT) != 0 ? Effect::may_create : Effect::reads;
 }
 
 }  // namespace
 
-// The last arguments are those of a FileCall, after its name.
-#define PLAIT_FILE_SHIM(Return, name, parameters, arguments, ...)                     \
-  PLAIT_SHIM(Return, name, PLAIT_UNWRAP parameters) {                                 \
-    return pass_on({#name, __VA_ARGS__}, [&] { return PLAIT_REAL(name) arguments; }); \
+// The last arguments are those of a FileCall.
+#define PLAIT_FILE_SHIM(Return, name, parameters, arguments, ...)              \
+  PLAIT_SHIM(Return, name, PLAIT_UNWRAP parameters) {                          \
+    return pass_on({__VA_ARGS__}, [&] { return PLAIT_REAL(name) arguments; }); \
   }
 #define PLAIT_UNWRAP(...) __VA_ARGS__
 
@@ -43,32 +39,26 @@ Effect effect_of_opening(int flags) {
 PLAIT_FILE_SHIM(int, open, (const char* path, int flags, mode_t mode), (path, flags, mode), effect_of_opening(flags), path)
 PLAIT_FILE_SHIM(int, openat, (int at, const char* path, int flags, mode_t mode), (at, path, flags, mode),
                 effect_of_opening(flags), path, at)
-PLAIT_FILE_SHIM(int, mkdir, (const char* path, mode_t mode), (path, mode), Effect::creates, path)
-PLAIT_FILE_SHIM(int, mkdirat, (int at, const char* path, mode_t mode), (at, path, mode), Effect::creates, path, at)
-PLAIT_FILE_SHIM(char*, mkdtemp, (char* path), (path), Effect::creates, path)
-PLAIT_FILE_SHIM(int, mkstemp, (char* path), (path), Effect::creates, path)
+PLAIT_FILE_SHIM(int, creat, (const char* path, mode_t mode), (path, mode), Effect::overwrites, path)
 PLAIT_FILE_SHIM(int, symlink, (const char* to, const char* path), (to, path), Effect::may_create, path)
-PLAIT_FILE_SHIM(int, link, (const char* from, const char* to), (from, to), Effect::changes)
-PLAIT_FILE_SHIM(int, rename, (const char* from, const char* to), (from, to), Effect::changes)
-PLAIT_FILE_SHIM(int, remove, (const char* path), (path), Effect::changes)
-PLAIT_FILE_SHIM(int, rmdir, (const char* path), (path), Effect::changes)
-PLAIT_FILE_SHIM(int, unlink, (const char* path), (path), Effect::changes)
-PLAIT_FILE_SHIM(int, unlinkat, (int at, const char* path, int flags), (at, path, flags), Effect::changes)
-PLAIT_FILE_SHIM(int, access, (const char* path, int mode), (path, mode), Effect::reads)
-PLAIT_FILE_SHIM(int, stat, (const char* path, void* status), (path, status), Effect::reads)
-PLAIT_FILE_SHIM(int, lstat, (const char* path, void* status), (path, status), Effect::reads)
-PLAIT_FILE_SHIM(DIR*, opendir, (const char* path), (path), Effect::reads)
+PLAIT_FILE_SHIM(int, mkdir, (const char* path, mode_t mode), (path, mode), Effect::makes_directory, path)
+PLAIT_FILE_SHIM(int, mkdirat, (int at, const char* path, mode_t mode), (at, path, mode), Effect::makes_directory, path, at)
+PLAIT_FILE_SHIM(char*, mkdtemp, (char* path), (path), Effect::makes_temporary, path)
+PLAIT_FILE_SHIM(int, mkstemp, (char* path), (path), Effect::makes_temporary, path)
+PLAIT_FILE_SHIM(int, rename, (const char* from, const char* to), (from, to), Effect::removes, from, AT_FDCWD, to)
+PLAIT_FILE_SHIM(int, remove, (const char* path), (path), Effect::removes, path)
+PLAIT_FILE_SHIM(int, unlink, (const char* path), (path), Effect::removes, path)
+PLAIT_FILE_SHIM(int, unlinkat, (int at, const char* path, int flags), (at, path, flags), Effect::removes, path, at)
 PLAIT_FILE_SHIM(ssize_t, pread, (int file, void* bytes, size_t size, off_t at), (file, bytes, size, at), Effect::reads)
-PLAIT_FILE_SHIM(ssize_t, pwrite, (int file, void* bytes, size_t size, off_t at), (file, bytes, size, at), Effect::changes)
-PLAIT_FILE_SHIM(off_t, lseek, (int file, off_t offset, int origin), (file, offset, origin), Effect::changes)
-PLAIT_FILE_SHIM(int, ftruncate, (int file, off_t size), (file, size), Effect::changes)
-PLAIT_FILE_SHIM(int, fclose, (FILE* stream), (stream), __fwriting(stream) != 0 ? Effect::changes : Effect::reads)
+PLAIT_FILE_SHIM(ssize_t, pwrite, (int file, void* bytes, size_t size, off_t at), (file, bytes, size, at), Effect::writes)
 // clang-format on
 
 PLAIT_SHIM(FILE*, fopen, const char* path, const char* mode) {
   if (FILE* stream = running != nullptr ? wire::open_entropy(path, mode) : nullptr) return stream;
-  const int flags = mode[0] == 'r' ? 0 : O_CREAT | (std::strchr(mode, 'x') != nullptr ? O_EXCL : 0);
-  return pass_on({"fopen", effect_of_opening(flags), path}, [&] { return PLAIT_REAL(fopen)(path, mode); });
+  const Effect effect = mode[0] == 'w'   ? Effect::overwrites
+                        : mode[0] == 'a' ? Effect::may_create
+                                         : Effect::reads;
+  return pass_on({effect, path}, [&] { return PLAIT_REAL(fopen)(path, mode); });
 }
 
 // Programs that ask for offsets of 64 bits call the same functions by a second name.
@@ -78,13 +68,10 @@ PLAIT_SHIM(FILE*, fopen, const char* path, const char* mode) {
 
 PLAIT_ALSO_64(open);
 PLAIT_ALSO_64(openat);
+PLAIT_ALSO_64(creat);
 PLAIT_ALSO_64(mkstemp);
-PLAIT_ALSO_64(stat);
-PLAIT_ALSO_64(lstat);
 PLAIT_ALSO_64(pread);
 PLAIT_ALSO_64(pwrite);
-PLAIT_ALSO_64(lseek);
-PLAIT_ALSO_64(ftruncate);
 PLAIT_ALSO_64(fopen);
 
 }  // namespace plait

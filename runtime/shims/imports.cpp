@@ -66,6 +66,7 @@ std::uintptr_t write_stubs(std::byte*& place, const Module::Import& import, bool
     place += processor::write_clearing_stub(place, flag, std::exchange(first, address_of(from)));
   };
   begin_by_clearing(execution.spinners().saw_all_writes(), place);
+  begin_by_clearing(execution.unseen_calls().flag(), place);
   if (synchronises_later(import.name)) begin_by_clearing(&execution.attachments.sees_all_order, place);
   if (synchronises) {
     const std::byte* marking =

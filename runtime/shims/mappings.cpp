@@ -1,6 +1,7 @@
 // Calls that change the address space. The fast reset can drop a new mapping, but cannot mend an old one.
 #include <sys/mman.h>
 
+#include "detectors/races.hpp"
 #include "model/arenas.hpp"
 #include "shims/shim.hpp"
 
@@ -36,6 +37,8 @@ PLAIT_SHIM(void*, mmap64, void* address, std::size_t size, int protection, int f
 PLAIT_SHIM(int, munmap, void* address, std::size_t size) {
   PLAIT_ENTER_OR_FORWARD(munmap, address, size);
   about_to_change(execution, address, size);
+  const Range range{address_of(address), address_of(address) + size};
+  if (RaceDetector* races = execution.attachments.races) races->free(range, range);
   return PLAIT_REAL(munmap)(address, size);
 }
 

@@ -5,8 +5,10 @@
 #include <cstdarg>
 #include <cstdio>
 #include <cstring>
+#include <span>
 
 #include "model/plain_access.hpp"
+#include "shims/node_functions.hpp"
 #include "shims/shim.hpp"
 #include "shims/string_members.hpp"
 
@@ -22,17 +24,6 @@ int __vsprintf_chk(char* to, int level, std::size_t capacity, const char* format
 
 namespace plait {
 namespace {
-
-using Word = std::uintptr_t;
-// No function here has more, and all are in general registers.
-using Arguments = std::array<Word, 6>;
-
-struct Extent {
-  Word address = 0;
-  std::size_t size = 0;
-  bool is_written = false;
-};
-using Extents = std::array<Extent, 3>;
 
 // It has a frame of its own, so that it has left the runtime before the function itself runs, and may throw.
 [[gnu::noinline]] void tell(const Extents& extents, void* site) {
@@ -52,7 +43,6 @@ std::size_t length(Word address, std::size_t most = SIZE_MAX) { return strnlen(t
 Extent whole(Word address, std::size_t most = SIZE_MAX) {
   return {address, std::min(length(address, most) + 1, most)};
 }
-Extent written(Word address, std::size_t size) { return {address, size, true}; }
 Extent up_to(Extent all, const void* found, std::size_t size = 1) {
   return found != nullptr ? Extent{all.address, address_of(found) + size - all.address} : all;
 }
@@ -70,12 +60,7 @@ Extents appended(Word to, Word from, std::size_t most) {
   return {whole(from, most), {to, length(to)}, written(to + length(to), length(from, most) + 1)};
 }
 
-struct Function {
-  std::string_view names;  // each between spaces; __NAME_chk counts as NAME
-  Extents (*touches)(const Arguments&);
-};
-
-constexpr Function kFunctions[] = {
+constexpr LibraryFunction kFunctions[] = {
     {" memcpy memmove mempcpy ",
      [](const Arguments& a) { return Extents{{{a[1], a[2]}, written(a[0], a[2])}}; }},
     {" memset ", [](const Arguments& a) { return Extents{written(a[0], a[2])}; }},
@@ -110,7 +95,7 @@ constexpr Function kFunctions[] = {
 // A rerouted function. Each has a gate, which says which one is meant and jumps to the code that they share.
 struct Route {
   Word original = 0;
-  const Function* function = nullptr;
+  const LibraryFunction* function = nullptr;
   StringMember member;
 
   [[nodiscard]] Extents touches(const Arguments& arguments) const {
@@ -158,6 +143,13 @@ Word gate_for(const Route& route) {
   if (place == routes.end()) return 0;
   *place = route;
   return reinterpret_cast<Word>(kGates[place - routes.begin()]);
+}
+
+Word gate_among(std::span<const LibraryFunction> functions, std::string_view name, Word original) {
+  const std::string spaced = std::string(" ").append(name).append(" ");
+  const auto known =
+      std::ranges::find_if(functions, [&](const LibraryFunction& one) { return one.names.contains(spaced); });
+  return known != functions.end() ? gate_for({original, &*known}) : 0;
 }
 
 // Like a string, it is returned in memory that the caller provides.
@@ -219,7 +211,7 @@ Word replacement_of(std::string_view function) {
 std::uintptr_t checked_version_of(std::string_view function, std::uintptr_t original) {
   if (function.starts_with("_Z")) {
     const std::optional<StringMember> member = StringMember::named(function);
-    if (!member) return 0;
+    if (!member) return gate_among(nodes::kFunctions, function, original);
     if (!member->returns_string) return gate_for({original, nullptr, *member});
     substr_route = {original, nullptr, *member};
     return reinterpret_cast<Word>(checked_substr);
@@ -227,10 +219,7 @@ std::uintptr_t checked_version_of(std::string_view function, std::uintptr_t orig
   if (const Word replacement = replacement_of(function)) return replacement;
   if (function.starts_with("__") && function.ends_with("_chk"))
     function = function.substr(2, function.size() - 6);
-  const std::string spaced = std::string(" ").append(function).append(" ");
-  const auto* const known =
-      std::ranges::find_if(kFunctions, [&](const Function& one) { return one.names.contains(spaced); });
-  return known != std::end(kFunctions) ? gate_for({original, known}) : 0;
+  return gate_among(kFunctions, function, original);
 }
 
 }  // namespace plait

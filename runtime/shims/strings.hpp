@@ -1,5 +1,5 @@
-// String functions, and the precompiled members of std::string, that tell the detectors what they read and
-// write. They are not exported, since only code with hooks is to call them.
+// String functions, and the precompiled members of std::string, lists and trees, that tell the detectors what
+// they read and write. They are not exported, since only code with hooks is to call them.
 #pragma once
 
 #include <cstdint>

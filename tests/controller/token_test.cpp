@@ -37,6 +37,7 @@ Token random_token(std::uint64_t seed) {
            flip(),
            flip(),
            flip(),
+           flip(),
            {flip(), flip()}};
   while (flip()) rules.refinements.accesses.push_back({static_cast<std::uint32_t>(any()), any()});
   std::vector<Decision>& decisions = token.schedule.decisions;

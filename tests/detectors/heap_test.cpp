@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <atomic>
+#include <cstring>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -140,6 +141,50 @@ TEST(Leaks, AreBlocksThatNothingPointsTo) {
               AllOf(HasSubstr("nothing points to"), HasSubstr("make_block")));
   EXPECT_EQ(failure_of([&] { install(true); }, {.leaks = true}), "none");
   EXPECT_EQ(failure_of([&] { install(false); }), "none");
+}
+
+[[gnu::noinline]] void lend_a_local(std::jthread& borrower, bool waits) {
+  // Far enough down that no later call reaches it.
+  int locals[256] = {};
+  borrower = std::jthread(racy_peek, std::cref(*escape(locals)));
+  if (waits) borrower.join();
+}
+
+TEST(Frames, MustOutliveTheThreadsThatUseThem) {
+  const auto lend = [](bool waits) {
+    std::jthread borrower;
+    lend_a_local(borrower, waits);
+  };
+  const Result found = check([&] { lend(false); });
+  EXPECT_THAT(found.report, testing::HasSubstr("a local of T0, whose function has returned"));
+  EXPECT_EQ(failure_of([&] { lend(false); }, {.replay = found.token}), "use-after-free");
+  EXPECT_EQ(failure_of([&] { lend(true); }), "none");
+}
+
+TEST(Frames, AndThreadLocalsEndWithTheirThread) {
+  EXPECT_EQ(failure_of([] {
+              const int* published = nullptr;
+              std::thread([&] {
+                thread_local int own = 0;
+                published = &own;
+              }).join();
+              racy_peek(*published);
+            }),
+            "use-after-free");
+}
+
+TEST(Frames, ThatAnotherThreadHasSmashedStillGiveAReport) {
+  const Result found = check(
+      [] {
+        const auto top = static_cast<char*>(__builtin_frame_address(0));
+        std::thread([top] {
+          std::this_thread::sleep_for(std::chrono::seconds(1));
+          std::memset(top - 4096, 0xff, 4096);
+          std::abort();
+        }).join();
+      },
+      {.strategy = "random", .races = "ignore"});
+  EXPECT_EQ(found.kind, "assertion") << found.report;
 }
 
 }  // namespace

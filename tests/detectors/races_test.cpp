@@ -7,6 +7,7 @@
 #include <cstring>
 #include <fstream>
 #include <future>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <shared_mutex>
@@ -298,6 +299,58 @@ TEST(Races, DoNotReachIntoANewMappingAtAnOldAddress) {
   };
   EXPECT_EQ(failure_of([&] { map_a_page(false); }), "none");
   EXPECT_EQ(failure_of([&] { map_a_page(true); }), "data-race");
+}
+
+TEST(Races, IncludeTheLinksOfListsAndTrees) {
+  const auto use_list = [](bool locks) {
+    std::list<int> items{1, 2, 3};
+    std::mutex mutex;
+    const auto rotate = [&] {
+      const auto lock = locks ? std::unique_lock(mutex) : std::unique_lock<std::mutex>();
+      items.splice(items.begin(), items, std::prev(items.end()));
+    };
+    in_parallel(rotate, rotate);
+  };
+  EXPECT_EQ(failure_of([&] { use_list(false); }), "data-race");
+  EXPECT_EQ(failure_of([&] { use_list(true); }), "none");
+  const auto use_set = [](bool inserts) {
+    std::set<int> keys{1, 2};
+    const auto walk = [&] { EXPECT_GE(std::distance(keys.begin(), keys.end()), 2); };
+    in_parallel([&] { inserts ? void(keys.insert(3)) : walk(); }, [&] { EXPECT_TRUE(keys.contains(2)); });
+  };
+  EXPECT_EQ(failure_of([&] { use_set(true); }), "data-race");
+  EXPECT_EQ(failure_of([&] { use_set(false); }), "none");
+}
+
+TEST(Races, IncludeTheBytesThatAReadFillsAndAnUnmapping) {
+  const auto peek_during_read = [](std::size_t position) {
+    int ends[2];
+    int buffer[2] = {};
+    ASSERT_EQ(pipe(ends), 0);
+    ASSERT_EQ(write(ends[1], buffer, sizeof(int)), sizeof(int));
+    in_parallel([&] { EXPECT_GT(read(ends[0], buffer, sizeof buffer), 0); },
+                [&] { racy_peek(buffer[position]); });
+  };
+  EXPECT_EQ(failure_of([&] { peek_during_read(0); }), "data-race");
+  EXPECT_EQ(failure_of([&] { peek_during_read(1); }), "none");
+  EXPECT_THAT(failure_of([] {
+                void* page = mmap(nullptr, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+                std::mutex mutex;
+                void* shared = page;
+                const auto take = [&] {
+                  const std::lock_guard lock(mutex);
+                  return std::exchange(shared, nullptr);
+                };
+                in_parallel(
+                    [&] {
+                      if (const void* taken = take()) racy_peek(*static_cast<const int*>(taken));
+                    },
+                    [&] {
+                      take();
+                      munmap(page, 4096);
+                    });
+              }),
+              testing::AnyOf("data-race", "crash"));
 }
 
 TEST(Races, IncludeLargeFills) {

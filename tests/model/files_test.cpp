@@ -52,11 +52,11 @@ void write_count(int count) {
   std::fclose(file);
 }
 
-void count_to_two(bool locks) {
+void count_to_two() {
   write_count(0);
   std::mutex mutex;
   const auto add = [&] {
-    const auto lock = locks ? std::unique_lock(mutex) : std::unique_lock<std::mutex>();
+    const std::lock_guard lock(mutex);
     write_count(read_count() + 1);
   };
   in_parallel(add, add);
@@ -69,21 +69,25 @@ void deadlock() {
   std::thread([&] { mutex.lock(); }).join();
 }
 
-TEST_F(Files, LoseAnUpdateThatNoLockGuards) {
-  for (const char* strategy : {"auto", "dfs"}) {
-    const Result found = explore({.strategy = strategy}, [] { count_to_two(false); });
-    ASSERT_EQ(found.kind, "assertion") << found.report;
-    EXPECT_THAT(found.report, HasSubstr("calls fclose"));
-    EXPECT_EQ(explore({.replay = found.token}, [] { count_to_two(false); }).kind, "assertion");
-  }
+TEST_F(Files, BoundAProofOnlyIfThreadsChangeThem) {
+  EXPECT_THAT(explore({}, count_to_two).report, HasSubstr("threads share files on disk only under locks"));
+  const Result reading = explore({}, [] { in_parallel(read_count, read_count); });
+  EXPECT_EQ(reading.verdict, Verdict::verified);
+  EXPECT_THAT(reading.report, testing::Not(HasSubstr("files")));
 }
 
-TEST_F(Files, BoundAProofOnlyIfThreadsChangeThem) {
-  const Result locked = explore({.strategy = "dfs"}, [] { count_to_two(true); });
-  EXPECT_EQ(locked.verdict, Verdict::verified) << locked.report;
-  EXPECT_THAT(locked.report, HasSubstr("share files"));
-  EXPECT_EQ(explore({.executions = 200}, [] { count_to_two(true); }).verdict, Verdict::passed);
-  EXPECT_EQ(explore({}, [] { in_parallel(read_count, read_count); }).verdict, Verdict::verified);
+TEST_F(Files, MayOrderAThreadThatPollsThem) {
+  const Result result = explore({.executions = 100}, [] {
+    std::remove("done");
+    int data = 0;
+    const std::jthread writer([&] {
+      data = 1;
+      std::ofstream("done") << 1;
+    });
+    while (!std::filesystem::exists("done")) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    EXPECT_EQ(data, 1);
+  });
+  EXPECT_TRUE(result.ok()) << result.report;
 }
 
 TEST_F(Files, OfAnUnfinishedExecutionAreNotInTheWayOfTheNext) {
@@ -101,19 +105,29 @@ TEST_F(Files, OfAnUnfinishedExecutionAreNotInTheWayOfTheNext) {
   }
 }
 
-TEST_F(Files, StayIfTheyAreOlderOrTheirExecutionFinished) {
-  std::ofstream("older") << 1;
+TEST_F(Files, StayIfTheirExecutionFinishedOrTheyLieElsewhere) {
   EXPECT_TRUE(explore({.executions = 3}, [] { mkdir("finished", 0777); }).ok());
   const Result found = explore({}, [] {
     mkdir("finished", 0777);
     mkdir("new", 0777);
-    std::rename("older", "new/older");
-    std::ofstream("new/older", std::ios::app) << 2;
-    std::ofstream("finished/log") << 3;
+    std::ofstream("finished/log", std::ios::app) << 3;
     deadlock();
   });
   EXPECT_EQ(found.kind, "deadlock") << found.report;
-  EXPECT_THAT(entries(), UnorderedElementsAre("finished", "finished/log", "new", "new/older"));
+  EXPECT_THAT(entries(), UnorderedElementsAre("finished", "finished/log"));
+}
+
+TEST_F(Files, StayIfTheyMayHoldAllThatIsLeftOfAnOlderOne) {
+  std::ofstream("older") << 1;
+  const Result found = explore({}, [] {
+    if (std::error_code ignored; mkdir("archive", 0777) == 0) {
+      std::ofstream("archive/copy") << std::ifstream("older").rdbuf();
+      std::filesystem::remove("older", ignored);
+    }
+    deadlock();
+  });
+  EXPECT_EQ(found.kind, "deadlock") << found.report;
+  EXPECT_THAT(entries(), UnorderedElementsAre("archive", "archive/copy"));
 }
 
 }  // namespace
