@@ -36,7 +36,8 @@ void WeakMemory::begin_history(Object& object, std::uint32_t size) {
   // No hook need have seen the store of this value.
   execution_.unseen_calls().add_by(ThreadId::none, execution_.scene().steps);
   if (object.history == nullptr || object.history->size != size) {
-    if ((sizes_ |= size) != size) look_for_overlaps(execution_, object, size);
+    sizes_ |= size;
+    if (sizes_ != size) look_for_overlaps(execution_, object, size);
     object.history = &scratch::make<History>(size);
     restart(*object.history, memory);
   } else {

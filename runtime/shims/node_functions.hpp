@@ -33,9 +33,7 @@ inline Extents gap(const ListNode& before, const ListNode& next) {
   return {link(before.next), link(next.previous)};
 }
 
-inline Extents step_from(const TreeNode& node) {
-  return {link(node.parent, false), link(node.left, false), link(node.right, false)};
-}
+inline Extents step_from(const TreeNode& node) { return {link(node.left, false), link(node.right, false)}; }
 
 // Any change to a tree races with any search of it, so it counts as a write of the header's links.
 inline Extents change_of(const TreeNode& header, const TreeNode& parent) {

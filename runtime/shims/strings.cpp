@@ -31,7 +31,11 @@ namespace {
   Execution& execution = Execution::current();
   const Entry entry(execution.self(), __builtin_frame_address(0), site);
   for (const auto& [address, size, is_written] : extents) {
-    if (size != 0) plain_access(execution, execution.self(), address, size, is_written ? Use::kWrite : 0);
+    if (size == 0) continue;
+    if (size == sizeof(Word) && !is_written && !execution.has_many_threads() &&
+        plain_access_quickly<sizeof(Word), 0>(execution, address, address_of(site)))
+      continue;
+    plain_access(execution, execution.self(), address, size, is_written ? Use::kWrite : 0);
   }
 }
 
