@@ -43,6 +43,8 @@ void survey_modules(Program& program) {
   std::vector<const Module*> hooked;
   std::vector<std::string_view> ways_into_libraries{"dlopen"};
   for (const Module& module : modules) {
+    program.makes_stacks |=
+        !module.is_toolchain() && (module.mentions("makecontext") || module.mentions("make_fcontext"));
     if (module.has_hooks()) {
       hooked.push_back(&module);
     } else if (module.is_precompiled_library()) {

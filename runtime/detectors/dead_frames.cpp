@@ -16,6 +16,9 @@ namespace plait {
   if (has_finished ? owner.id == ThreadId::first
                    : !owner.stack.contains(owner.frame) || address >= owner.frame)
     return;
+  // A fiber's stack may be a local array, with live frames below it.
+  const Program& program = execution.stage().program;
+  if (!has_finished && (program.makes_stacks || !program.unhooked_sources.empty())) return;
   if (Recorder* recorder = execution.recorder())
     recorder->trace().failing_object = recorder->index_of(execution, address, ObjectKind::memory);
   execution.fail(

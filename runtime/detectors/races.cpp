@@ -89,7 +89,7 @@ void RaceDetector::check_range(Thread& thread, Range range, std::uint8_t kind) {
     });
     settle();
     check_sweeps(range, kind);
-    shadow_.sweeps().push_back({range, use_of(thread, {thread.id, 0xff, kind})});
+    shadow_.add_sweep({range, use_of(thread, {thread.id, 0xff, kind})});
     return;
   }
   execution_.charge(range.size() / 8);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <tuple>
 
 #include "execution/hints.hpp"
 
@@ -44,6 +45,16 @@ bool Shadow::renew() {
     }
   }
   return all - used <= (kMostIdlePerUsed * used) + kFewIdle;
+}
+
+void Shadow::add_sweep(const Sweep& sweep) {
+  const auto key = [](const Use& use) { return std::tuple(use.label, use.epoch, use.step, use.site); };
+  if (!sweeps_.empty() && sweeps_.back().range.end == sweep.range.begin &&
+      key(sweeps_.back().use) == key(sweep.use)) {
+    sweeps_.back().range.end = sweep.range.end;
+  } else {
+    sweeps_.push_back(sweep);
+  }
 }
 
 // Sweeps treat lines that are in use unlike others, so lines from earlier executions must not count.

@@ -34,6 +34,8 @@ class Shadow {
   }
 
   [[nodiscard]] scratch::Vector<Sweep>& sweeps() { return sweeps_; }
+  // The pieces that one loop goes through in one step become one.
+  void add_sweep(const Sweep& sweep);
   // Call it before the words of a sweep are visited.
   void prepare_to_sweep();
 

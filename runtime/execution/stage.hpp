@@ -36,6 +36,7 @@ struct Program {
   std::vector<std::string> unhooked_sources;
   bool has_unseen_locks = false;    // a compare-exchange there; unrevised rules heed nothing less
   std::vector<Range> library_code;  // of each precompiled library, Plait's own among them
+  bool makes_stacks = false;        // for fibers of its own
   bool uses_libraries = false;      // code with hooks links one of those, or can load one
 };
 

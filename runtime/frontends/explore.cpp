@@ -57,7 +57,7 @@ void prepare(const Request& request, const std::vector<std::string>& arguments, 
   // A token from outside is for the one call of explore() that it came from.
   Text& replay = subject.options.replay;
   if (request.test.size == 0 && replay.data != request.options.replay.data &&
-      load_token(view_of(replay)).search != subject.search) {
+      (load_token(view_of(replay)).search != subject.search || !awaited_test().empty())) {
     replay = request.options.replay;
     subject.options.break_at = request.options.break_at;
   }

@@ -2,16 +2,31 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <string>
 
 namespace plait {
 
-void NewFiles::add(int directory, const char* path) {
+namespace {
+
+// Empty if it leads nowhere.
+std::filesystem::path full_path(int directory, const char* path) {
   const std::filesystem::path base =
       directory == AT_FDCWD ? "." : "/proc/self/fd/" + std::to_string(directory);
-  std::error_code error;
-  if (std::filesystem::path root = std::filesystem::canonical(base / path, error); !error)
-    roots_.push_back(std::move(root));
+  std::error_code ignored;
+  return std::filesystem::canonical(base / path, ignored);
+}
+
+bool is_unchanged(const std::filesystem::path& path, const struct stat& before) {
+  struct stat now{};
+  return stat(path.c_str(), &now) == 0 && now.st_ino == before.st_ino && now.st_size == before.st_size &&
+         now.st_ctim.tv_sec == before.st_ctim.tv_sec && now.st_ctim.tv_nsec == before.st_ctim.tv_nsec;
+}
+
+}  // namespace
+
+void NewFiles::add(int directory, const char* path) {
+  roots_.push_back(full_path(directory, path));
   add_content(directory, path);
 }
 
@@ -20,14 +35,16 @@ void NewFiles::add_content(int directory, const char* path) {
     own_.emplace(status.st_dev, status.st_ino);
 }
 
-void NewFiles::spare_if_older(int directory, const char* path) {
+void NewFiles::watch_if_older(int directory, const char* path) {
   struct stat status{};
-  is_spared_ |= fstatat(directory, path, &status, AT_SYMLINK_NOFOLLOW) == 0 && !S_ISCHR(status.st_mode) &&
-                !own_.contains({status.st_dev, status.st_ino});
+  if (fstatat(directory, path, &status, 0) == 0 && S_ISREG(status.st_mode) &&
+      !own_.contains({status.st_dev, status.st_ino}))
+    older_.emplace(full_path(directory, path), status);
 }
 
 void NewFiles::remove() const {
-  if (is_spared_) return;
+  if (!std::ranges::all_of(older_, [](const auto& file) { return is_unchanged(file.first, file.second); }))
+    return;
   for (const std::filesystem::path& root : roots_) remove(root);
 }
 

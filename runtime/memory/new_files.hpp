@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include <filesystem>
+#include <map>
 #include <set>
 #include <utility>
 #include <vector>
@@ -18,12 +19,12 @@ class NewFiles {
   void add(int directory, const char* path);
   // The same for one that counts only inside a new directory.
   void add_content(int directory, const char* path);
-  // Before an entry is removed, moved or emptied. If it is older, a new file may hold all that is left of it,
-  // and then nothing is removed.
-  void spare_if_older(int directory, const char* path);
+  // Before a file is opened for reading. If it is older and then changes or goes, a new one may hold all that
+  // is left of it, so nothing is removed.
+  void watch_if_older(int directory, const char* path);
 
   [[nodiscard]] bool has_roots() const { return !roots_.empty(); }
-  [[nodiscard]] bool knows_anything() const { return has_roots() || is_spared_; }
+  [[nodiscard]] bool knows_anything() const { return has_roots() || !older_.empty(); }
 
   // Removes nothing but what was added, so a directory that has anything else in it stays.
   void remove() const;
@@ -33,7 +34,7 @@ class NewFiles {
 
   std::vector<std::filesystem::path> roots_;
   std::set<std::pair<dev_t, ino_t>> own_;
-  bool is_spared_ = false;
+  std::map<std::filesystem::path, struct stat> older_;
 };
 
 }  // namespace plait

@@ -31,12 +31,11 @@ bool FileCall::begin(Execution& execution) const {
   note_file_use(execution, effect != Effect::reads);
   NewFiles& files = execution.stage().new_files;
   const int error = errno;
-  if (effect == Effect::overwrites || effect == Effect::removes) files.spare_if_older(directory, path);
-  if (replaced != nullptr) files.spare_if_older(directory, replaced);
+  if (opens_to_read && path != nullptr) files.watch_if_older(directory, path);
   const bool is_new =
       effect == Effect::makes_temporary ||
       (effect == Effect::makes_directory && (has_scratch_directories(execution) || files.has_roots())) ||
-      ((effect == Effect::may_create || effect == Effect::overwrites) && files.has_roots() &&
+      (effect == Effect::may_create && files.has_roots() &&
        faccessat(directory, path, F_OK, AT_SYMLINK_NOFOLLOW) != 0);
   errno = error;
   return is_new;

@@ -11,15 +11,14 @@
 namespace plait {
 
 struct FileCall {
-  enum class Effect : std::uint8_t {
-    reads,
-    writes,
-    may_create,
-    overwrites,  // or creates
-    removes,     // or moves
-    makes_directory,
-    makes_temporary,
-  };
+  enum class Effect : std::uint8_t { reads, writes, may_create, makes_directory, makes_temporary };
+
+  static FileCall opening(int directory, const char* path, int flags) {
+    const Effect effect = (flags & O_CREAT) != 0   ? Effect::may_create
+                          : (flags & O_TRUNC) != 0 ? Effect::writes
+                                                   : Effect::reads;
+    return {effect, path, directory, (flags & O_ACCMODE) != O_WRONLY};
+  }
 
   // The C library runs as the program's own code, since it may allocate.
   template <class Real>
@@ -42,7 +41,7 @@ struct FileCall {
   Effect effect;
   const char* path = nullptr;
   int directory = AT_FDCWD;
-  const char* replaced = nullptr;  // by a rename
+  bool opens_to_read = false;
 };
 
 }  // namespace plait

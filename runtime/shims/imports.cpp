@@ -55,7 +55,16 @@ bool synchronises_later(std::string_view function) {
 
 // A spin may well call these.
 bool changes_nothing(std::string_view function) {
-  return function == "__errno_location" || function == "__tls_get_addr" || function == "pthread_self";
+  constexpr std::string_view kNames[] = {"__errno_location",
+                                         "__tls_get_addr",
+                                         "pthread_self",
+                                         "getpid",
+                                         "exp",
+                                         "log",
+                                         "pow",
+                                         "sqrt",
+                                         "_ZNSt6thread20hardware_concurrencyEv"};
+  return std::ranges::contains(kNames, function);
 }
 
 // Writes the stubs that tell the execution of a call, and returns the first.

@@ -121,6 +121,7 @@ PLAIT_SHIM(long, syscall, long number, std::uintptr_t a, std::uintptr_t b, std::
     default: break;
   }
   PLAIT_ENTER(number, a, b, c);
+  if (number != SYS_futex) execution.unseen_calls().add();
   if (const char* name = unsupported(number)) {
     execution.refuse(fmt::format("Plait does not support the system call {} inside an execution.", name));
   }

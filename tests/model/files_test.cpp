@@ -118,16 +118,23 @@ TEST_F(Files, StayIfTheirExecutionFinishedOrTheyLieElsewhere) {
 }
 
 TEST_F(Files, StayIfTheyMayHoldAllThatIsLeftOfAnOlderOne) {
-  std::ofstream("older") << 1;
-  const Result found = explore({}, [] {
-    if (std::error_code ignored; mkdir("archive", 0777) == 0) {
-      std::ofstream("archive/copy") << std::ifstream("older").rdbuf();
-      std::filesystem::remove("older", ignored);
-    }
-    deadlock();
-  });
-  EXPECT_EQ(found.kind, "deadlock") << found.report;
-  EXPECT_THAT(entries(), UnorderedElementsAre("archive", "archive/copy"));
+  const auto leftovers_after = [](void (*use)()) {
+    std::filesystem::remove_all("archive");
+    std::ofstream("older") << 1;
+    const Result found = explore({}, [use] {
+      if (mkdir("archive", 0777) == 0) {
+        std::ofstream("archive/copy") << std::ifstream("older").rdbuf();
+        use();
+      }
+      deadlock();
+    });
+    EXPECT_EQ(found.kind, "deadlock") << found.report;
+    return entries();
+  };
+  EXPECT_THAT(leftovers_after([] { unlink("older"); }), UnorderedElementsAre("archive", "archive/copy"));
+  EXPECT_THAT(leftovers_after([] { std::filesystem::resize_file("older", 0); }),
+              testing::Contains("archive/copy"));
+  EXPECT_THAT(leftovers_after([] {}), UnorderedElementsAre("older"));
 }
 
 }  // namespace
