@@ -6,6 +6,7 @@
 
 #include <cassert>
 #include <deque>
+#include <span>
 
 #include "outcomes.hpp"
 #include "random_program.hpp"
@@ -188,6 +189,27 @@ TEST(States, FollowsAThreadOntoAnotherStack) {
   });
   EXPECT_EQ(result.verdict, Verdict::verified) << result.report;
   EXPECT_EQ(outcomes_of(result), (Outcomes{"1", "2"}));
+}
+
+TEST(Frames, BelowAFibersLocalStackAreAlive) {
+  static std::thread* reader = nullptr;
+  const auto lend_a_local = [] [[gnu::noinline]] (std::span<char> stack) {
+    int local = 1;
+    std::thread thread([&local] { observe("local", local); });
+    reader = &thread;
+    ucontext_t back{};
+    ucontext_t inner{};
+    getcontext(&inner);
+    inner.uc_stack = {stack.data(), 0, stack.size()};
+    inner.uc_link = &back;
+    makecontext(&inner, [] { reader->join(); }, 0);
+    swapcontext(&back, &inner);
+  };
+  const Result result = explore({}, [&] {
+    char stack[1 << 16];
+    lend_a_local(stack);
+  });
+  EXPECT_EQ(result.verdict, Verdict::verified) << result.report;
 }
 
 TEST(Auto, VerifiesASmallProgramAndStops) {
