@@ -105,9 +105,9 @@ void explore(const Request& request, const Receiver& receiver) {
   const std::string test(view_of(request.test));
   const bool is_awaited = !test.empty() && test == awaited_test();
   if (!test.empty() && !is_awaited && !awaited_test().empty()) {
-    receiver.summary(receiver.object,
-                     {.verdict = Verdict::passed,
-                      .report = "plait: Not searched, since the token is for a later test.\n"});
+    // With no execution completed, this makes GoogleTest show it as skipped.
+    receiver.summary(receiver.object, {.verdict = Verdict::passed, .report = ""});
+    receiver.observation(receiver.object, "skipped", "plait: The token is for a later test.", 1);
     return;
   }
   const TestPlace place{test, !test.empty() && tests_begun_in_run > ++tests_searched, seed_of_run};

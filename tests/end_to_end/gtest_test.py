@@ -31,7 +31,9 @@ class GoogleTest(EndToEnd):
     def test_the_command_runs_earlier_tests_only_if_the_failure_needs_them(self):
         found = self.fail_test("FailingLater.*")
         self.assert_command_replays(found)
-        self.assertIn("InitialisesAStatic", self.call("sh", "-c", found["failure"]["command"], status=1))
+        printed = self.call("sh", "-c", found["failure"]["command"], status=1)
+        self.assertIn("InitialisesAStatic", printed)
+        self.assertIn("[  SKIPPED ] FailingLater.IsSearchedToo", printed)
         alone = self.fail_test("Plain.Ordinary*:Failing.Deadlock")["failure"]["command"]
         self.assertNotIn("[ RUN      ] Plain", self.call("sh", "-c", alone, status=1))
 
