@@ -34,6 +34,7 @@ T* escape(T* pointer) {
   return pointer;
 }
 
+[[gnu::noinline]] inline void racy_increment(int& count) { ++count; }
 [[gnu::noinline]] inline int racy_peek(const int& count) { return *static_cast<const volatile int*>(&count); }
 
 }  // namespace plait::test

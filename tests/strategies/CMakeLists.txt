@@ -1,4 +1,5 @@
-add_executable(search_test search_test.cpp)
+add_executable(search_test budget_test.cpp search_test.cpp shrinking_test.cpp)
+plait_compile_by_directory(search_test)
 target_include_directories(search_test PRIVATE ..)
 target_compile_options(search_test PRIVATE -O1 -g)
 target_link_libraries(search_test PRIVATE plait::gtest GTest::gmock_main)

@@ -1,15 +1,14 @@
 // Each strategy finds what it should, and the exhaustive ones miss nothing.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <sys/mman.h>
 #include <ucontext.h>
 
 #include <cassert>
-#include <deque>
 #include <span>
 
 #include "outcomes.hpp"
 #include "random_program.hpp"
+#include "subjects.hpp"
 
 namespace plait::test {
 namespace {
@@ -45,16 +44,6 @@ TEST(Exhaustive, ReducedDfsAndStatesReachTheOutcomesOfPlainEnumeration) {
   EXPECT_GT(compared, programs * 2 / 3);
 }
 
-void count_in_turns(int rounds, bool share) {
-  std::mutex mutexes[3];
-  const auto work = [&](int me) {
-    return [&, me] {
-      for (int i = 0; i < rounds; ++i) const std::lock_guard lock(mutexes[share ? 0 : me]);
-    };
-  };
-  in_parallel(work(0), work(1), work(2));
-}
-
 TEST(Dfs, RunsEachOrderOfCriticalSectionsOnce) {
   const Result shared = explore({.strategy = "dfs"}, [] { count_in_turns(3, true); });
   EXPECT_EQ(shared.verdict, Verdict::verified);
@@ -85,76 +74,11 @@ TEST(Dfs, SaysVerifiedOnlyWhenItHasFinished) {
             Verdict::passed);
 }
 
-// Fails only if one thread is preempted between its load and its store.
-void lose_an_update() {
-  std::atomic<int> count = 0;
-  const auto add = [&] { count = count + 1; };
-  in_parallel(add, add);
-  if (count != 2) std::abort();
-}
-
 TEST(Dfs, StatesThePreemptionBoundThatHidesABug) {
   const Result bounded = explore({.strategy = "dfs", .preemptions = 0}, lose_an_update);
   EXPECT_EQ(bounded.verdict, Verdict::verified);
   EXPECT_THAT(bounded.report, HasSubstr("preemptions: at most 0"));
   EXPECT_EQ(explore({.strategy = "dfs", .preemptions = 1}, lose_an_update).kind, "assertion");
-}
-
-[[noreturn]] void lock_for_ever() {
-  std::mutex mutex;
-  for (;;) const std::lock_guard lock(mutex);
-}
-
-TEST(Budget, TimeThatEndsInsideTheFirstExecutionIsNoPass) {
-  const Options timed{.strategy = "random", .time = 0.01, .max_steps = 200'000'000};
-  Options counted = timed;
-  counted.executions = 5;
-  Options endless = timed;
-  endless.endless = true;
-  for (const Options& options : {timed, counted, endless}) {
-    const Result result = explore(options, lock_for_ever);
-    EXPECT_EQ(result.verdict, Verdict::error);
-    EXPECT_THAT(result.report, HasSubstr("nothing was tested"));
-  }
-}
-
-TEST(Budget, AnEndlessExecutionThatReachesItsBoundIsEnoughForAPass) {
-  for (const char* strategy : {"auto", "random", "pct", "guided"}) {
-    const Result result = explore({.strategy = strategy, .executions = 1, .endless = true},
-                                  [] { in_parallel(lock_for_ever, lock_for_ever); });
-    EXPECT_TRUE(result.ok()) << strategy << result.report;
-  }
-}
-
-TEST(Budget, StatesThatStopShortOfEveryEndAreNoPass) {
-  const Result result = explore({.strategy = "states", .executions = 3}, lose_an_update);
-  EXPECT_EQ(result.verdict, Verdict::error);
-  EXPECT_THAT(result.report, HasSubstr("nothing was tested"));
-}
-
-TEST(Budget, StatesThatStopShortDoNotPassAnEndlessProgramThatAlwaysFails) {
-  const Result result = explore({.strategy = "states", .executions = 20, .endless = true}, [] {
-    in_parallel(lock_for_ever, [] {
-      std::mutex mutex;
-      for (int round = 0; round < 200; ++round) const std::lock_guard lock(mutex);
-      std::abort();
-    });
-  });
-  EXPECT_EQ(result.kind, "assertion") << result.report;
-}
-
-TEST(Budget, ASearchThatRestartsKeepsItsCountsAndItsBudget) {
-  void* const page = mmap(nullptr, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  const Result result = explore({.strategy = "dfs", .executions = 10}, [&] {
-    const int number = choose(20);
-    observe("number", number);
-    // Only a fork undoes this.
-    if (number == 3) munmap(page, 1);
-  });
-  munmap(page, 1);
-  EXPECT_EQ(result.executions, 10) << result.report;
-  EXPECT_EQ(result.observations.at("number").at("0"), 2);
-  EXPECT_EQ(outcomes_of(result).size(), 6);
 }
 
 TEST(Dfs, FindsTheRaceBehindAWaitOnAnyAtomic) {
@@ -232,40 +156,6 @@ TEST(Auto, DoesNotTrustTheReductionWithTheLibrarysOwnState) {
   });
   EXPECT_EQ(result.kind, "assertion");
 }
-
-// One condition variable and notify_one: it can deadlock exactly when 2 * capacity < producers + consumers.
-void endless_buffer(int producers, int consumers, std::size_t capacity, bool numbered = false) {
-  std::mutex mutex;
-  std::condition_variable changed;
-  std::size_t size = 0;
-  std::size_t serial = 0;
-  const auto work = [&](std::size_t blocked_at, int change) {
-    for (;;) {
-      std::unique_lock lock(mutex);
-      while (size == blocked_at) changed.wait(lock);
-      changed.notify_one();
-      size += change;
-      serial += numbered ? 1 : 0;
-    }
-  };
-  std::vector<std::thread> threads;
-  for (int i = 0; i < std::max(producers, consumers); ++i) {
-    if (i < consumers) threads.emplace_back([&] { work(0, -1); });
-    if (i < producers) threads.emplace_back([&] { work(capacity, +1); });
-  }
-  for (std::thread& thread : threads) thread.join();
-}
-
-std::size_t count_in_events(const Result& result, std::string_view word) {
-  const std::string quoted = '"' + std::string(word) + '"';
-  std::size_t count = 0;
-  for (std::size_t at = result.json.find("\"events\"");
-       (at = result.json.find(quoted, at + 1)) != std::string::npos;)
-    ++count;
-  return count;
-}
-
-std::size_t critical_sections(const Result& result) { return count_in_events(result, "lock"); }
 
 class EveryStrategy : public testing::TestWithParam<const char*> {};
 INSTANTIATE_TEST_SUITE_P(, EveryStrategy,
@@ -404,50 +294,6 @@ TEST(Invariant, IsCheckedInEveryState) {
     EXPECT_THAT(check_exclusion(strategy, false).report, HasSubstr("\"one thread at a time\" does not hold"))
         << strategy;
     EXPECT_TRUE(check_exclusion(strategy, true).ok()) << strategy;
-  }
-}
-
-TEST(Shrinking, CutsALongRandomRunDownToAShortStory) {
-  for (const bool numbered : {false, true}) {
-    const Result result = explore({.strategy = "random", .endless = true, .max_steps = 200'000},
-                                  [&] { endless_buffer(3, 2, 2, numbered); });
-    ASSERT_EQ(result.kind, "deadlock");
-    EXPECT_LE(critical_sections(result), 35);
-  }
-}
-
-TEST(Shrinking, LeavesOnlyTheThreadsAndStepsThatTheFailureNeeds) {
-  const auto crowd = [] {
-    std::atomic<int> inside = 0;
-    std::vector<std::thread> threads(6);
-    for (std::thread& thread : threads) {
-      thread = std::thread([&] {
-        for (int round = 0; round < 8; ++round, --inside) {
-          if (++inside == 3) std::abort();
-        }
-      });
-    }
-    for (std::thread& thread : threads) thread.join();
-  };
-  for (std::uint64_t seed = 1; seed <= 10; ++seed) {
-    const Result result = explore({.strategy = "random", .seed = seed}, crowd);
-    EXPECT_EQ(count_in_events(result, "spawn"), 3) << result.report;
-    EXPECT_EQ(count_in_events(result, "update"), 3) << result.report;
-  }
-}
-
-TEST(Shrinking, LeavesOnePreemptionOfManyInALostUpdate) {
-  const auto count_carelessly = [] {
-    std::atomic<int> count = 0;
-    const auto add = [&] {
-      for (int round = 0; round < 20; ++round) count = count + 1;
-    };
-    in_parallel(add, add, add);
-    if (count != 60) std::abort();
-  };
-  for (std::uint64_t seed = 1; seed <= 5; ++seed) {
-    const Result result = explore({.strategy = "random", .seed = seed}, count_carelessly);
-    EXPECT_EQ(count_in_events(result, "preempts"), 1) << result.report;
   }
 }
 
