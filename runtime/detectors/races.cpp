@@ -42,7 +42,6 @@ RaceDetector::RaceDetector(Execution& execution)
   const Recorder* recorder = execution.recorder();
   is_traced_ = recorder != nullptr && recorder->keeps_accesses();
   gives_hints_ = !has_points && execution.stage().pauser == nullptr && !running.has_other_threads();
-  checks_frames_ = execution.rules().checks_frames;
   if (!gives_hints_ || is_traced_) Hints::forget_all();
   execution.ignore_accesses(0);
 }

@@ -55,7 +55,7 @@ class RaceDetector {
       settle();
     }
     if (!is_plain || !gives_hints_ || ((size | address) & (size - 1)) != 0) return;
-    if (checks_frames_ && layout::kStacks.contains(address)) return;
+    if (layout::kStacks.contains(address) && execution_.rules().checks_frames) return;
     const Hints& hints = execution_.hints();
     if (execution_.has_many_threads()) [[unlikely]] {
       Hints::common_place_of(address) = {hints.key_of(address, size, false), place.variable};
@@ -118,7 +118,6 @@ class RaceDetector {
   Execution& execution_;
   bool is_traced_;
   bool gives_hints_;  // unless every access has to enter the runtime
-  bool checks_frames_;
   bool has_recycled_ = false;
   Shadow& shadow_;
   std::int64_t lines_until_recycling_;  // to be freed

@@ -68,10 +68,8 @@ void start_again_with_earlier_tests(std::vector<std::string> arguments, const st
       "plait: On its own, the test does not fail as it did. The tests that came before it now run first.\n");
   std::fflush(nullptr);
   arguments.push_back(std::string(kFilter) + *earlier);
-  std::vector<char*> words(arguments.size() + 1);
-  std::ranges::transform(arguments, words.begin(), [](std::string& argument) { return argument.data(); });
   setenv(kAwaitedTest, test.c_str(), 1);
-  execv(std::filesystem::read_symlink("/proc/self/exe").c_str(), words.data());
+  execv(std::filesystem::read_symlink("/proc/self/exe").c_str(), argument_pointers(arguments).data());
 }
 
 std::string_view awaited_test() {

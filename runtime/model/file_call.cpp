@@ -20,9 +20,12 @@ void note_file_use(Execution& execution, bool writes) {
   execution.outcome().shares_files |= use.is_shared && use.has_changed;
 }
 
-// A whole program's directories are its own business, and workers share those of an endless test.
-bool has_scratch_directories(const Execution& execution) {
-  return execution.stage().program.is_test && !execution.rules().endless;
+// Whether what the call makes is removed for its own sake, and not only from inside a new directory.
+bool makes_root(const Execution& execution, FileCall::Effect effect) {
+  // A whole program's directories are its own business, and workers share those of an endless test.
+  const bool has_scratch_directories = execution.stage().program.is_test && !execution.rules().endless;
+  return effect == FileCall::Effect::makes_temporary ||
+         (effect == FileCall::Effect::makes_directory && has_scratch_directories);
 }
 
 }  // namespace
@@ -32,11 +35,11 @@ bool FileCall::begin(Execution& execution) const {
   NewFiles& files = execution.stage().new_files;
   const int error = errno;
   if (opens_to_read && path != nullptr) files.watch_if_older(directory, path);
-  const bool is_new =
-      effect == Effect::makes_temporary ||
-      (effect == Effect::makes_directory && (has_scratch_directories(execution) || files.has_roots())) ||
-      (effect == Effect::may_create && files.has_roots() &&
-       faccessat(directory, path, F_OK, AT_SYMLINK_NOFOLLOW) != 0);
+  const auto adds_entry = [&] {
+    return effect == Effect::makes_directory ||
+           (effect == Effect::may_create && faccessat(directory, path, F_OK, AT_SYMLINK_NOFOLLOW) != 0);
+  };
+  const bool is_new = makes_root(execution, effect) || (files.has_roots() && adds_entry());
   errno = error;
   return is_new;
 }
@@ -44,8 +47,7 @@ bool FileCall::begin(Execution& execution) const {
 void FileCall::note_new_file(Execution& execution) const {
   const int error = errno;
   NewFiles& files = execution.stage().new_files;
-  if (effect == Effect::makes_temporary ||
-      (effect == Effect::makes_directory && has_scratch_directories(execution))) {
+  if (makes_root(execution, effect)) {
     files.add(directory, path);
   } else {
     files.add_content(directory, path);

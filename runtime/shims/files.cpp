@@ -32,10 +32,9 @@ FileCall opening_stream(const char* path, std::string_view mode) {
 
 // The last arguments are those of a FileCall.
 #define PLAIT_FILE_SHIM(Return, name, parameters, arguments, ...)              \
-  PLAIT_SHIM(Return, name, PLAIT_UNWRAP parameters) {                          \
+  PLAIT_SHIM(Return, name, PLAIT_LIST parameters) {                            \
     return pass_on({__VA_ARGS__}, [&] { return PLAIT_REAL(name) arguments; }); \
   }
-#define PLAIT_UNWRAP(...) __VA_ARGS__
 
 // clang-format off
 PLAIT_FILE_SHIM(int, open, (const char* path, int flags, mode_t mode), (path, flags, mode),

@@ -63,6 +63,9 @@ inline int fail_with(int error) {
   extern "C" [[gnu::visibility("default"), gnu::noinline]] Return plait_shim_##name(__VA_ARGS__) asm(#name); \
   extern "C" Return plait_shim_##name(__VA_ARGS__)
 
+// Takes the brackets off a list that a macro was given.
+#define PLAIT_LIST(...) __VA_ARGS__
+
 // The definition that the shim hides.
 #define PLAIT_REAL(name) PLAIT_REAL_AS(decltype(plait_shim_##name), name)
 

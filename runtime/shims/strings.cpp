@@ -175,7 +175,6 @@ InMemory checked_substr(Word string, Word from, Word count) {
   return size;
 }
 
-#define PLAIT_LIST(...) __VA_ARGS__
 #define PLAIT_PRINTER(name, with_list, most, parameters, arguments)                    \
   int checked_##with_list(PLAIT_LIST parameters, const char* format, va_list values) { \
     return printed(to, most, with_list(PLAIT_LIST arguments, format, values));         \

@@ -1,9 +1,11 @@
 // Words as a POSIX shell must see them to pass them on unchanged.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace plait {
 
@@ -20,6 +22,14 @@ inline std::string shell_line(std::span<const std::string> words) {
   std::string line;
   for (const std::string& word : words) line.append(line.empty() ? "" : " ").append(shell_word(word));
   return line;
+}
+
+// For exec. They point into `words`.
+inline std::vector<char*> argument_pointers(const std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(),
+                         [](const std::string& word) { return const_cast<char*>(word.c_str()); });
+  return pointers;
 }
 
 }  // namespace plait

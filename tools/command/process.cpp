@@ -16,6 +16,7 @@
 #include "support/files.hpp"
 #include "support/processor.hpp"
 #include "support/sanitizers.hpp"
+#include "support/shell.hpp"
 
 namespace plait {
 namespace {
@@ -112,11 +113,7 @@ Descriptor memory_file(std::string_view text) {
 }
 
 void become(const std::string& path, const std::vector<std::string>& arguments) {
-  std::vector<char*> pointers;
-  pointers.reserve(arguments.size() + 1);
-  for (const std::string& argument : arguments) pointers.push_back(const_cast<char*>(argument.c_str()));
-  pointers.push_back(nullptr);
-  execvp(path.c_str(), pointers.data());
+  execvp(path.c_str(), argument_pointers(arguments).data());
   throw_system_error("Cannot run " + path);
 }
 
