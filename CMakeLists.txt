@@ -28,8 +28,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
 # The compiler calls Plait's functions in place of ThreadSanitizer's. Link-time optimisation would drop the calls,
 # a tail call would take the user's line out of a report, and calls into other modules are rerouted in the PLT.
 # -fsanitize=thread itself goes past the compiler's driver, which would link the real library and refuse
-# -fsanitize=address: for GCC it is in hooks.specs.
-set(PLAIT_HOOKS -fno-lto -fplt -fno-optimize-sibling-calls -DPLAIT_HOOKS)
+# -fsanitize=address: for GCC it is in hooks.specs, with -fno-lto.
+set(PLAIT_GCC_HOOKS -fplt -fno-optimize-sibling-calls -DPLAIT_HOOKS)
+set(PLAIT_HOOKS -fno-lto ${PLAIT_GCC_HOOKS})
 set(PLAIT_CLANG_HOOKS ${PLAIT_HOOKS} "-Xclang -fsanitize=thread" "-mllvm -tsan-instrument-func-entry-exit=0")
 
 include(tools/cmake/ownCode.cmake)

@@ -79,10 +79,12 @@ set_target_properties(plait_hooked PROPERTIES EXPORT_NAME plait)
 target_link_libraries(plait_hooked INTERFACE plait_runtime)
 list(TRANSFORM PLAIT_CLANG_HOOKS PREPEND SHELL: OUTPUT_VARIABLE clang_hooks)
 set(hook_files $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/tools/command>$<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/plait>)
-set(gcc_hooks ${PLAIT_HOOKS} -specs=${hook_files}/hooks.specs -isystem${hook_files}/gcc)
+set(gcc_hooks ${PLAIT_GCC_HOOKS} -specs=${hook_files}/hooks.specs -isystem${hook_files}/gcc)
 target_compile_options(plait_hooked INTERFACE
   "$<$<OR:$<COMPILE_LANG_AND_ID:CXX,GNU>,$<COMPILE_LANG_AND_ID:C,GNU>>:${gcc_hooks}>"
   "$<$<OR:$<COMPILE_LANG_AND_ID:CXX,Clang>,$<COMPILE_LANG_AND_ID:C,Clang>>:${clang_hooks}>")
+target_link_options(plait_hooked INTERFACE
+  "$<$<OR:$<LINK_LANG_AND_ID:CXX,GNU>,$<LINK_LANG_AND_ID:C,GNU>>:-specs=${hook_files}/hooks.specs>")
 
 # The same with whichever GoogleTest the project has, or else the system's.
 if(NOT TARGET GTest::gtest)

@@ -1,6 +1,6 @@
 #include "controller/caveats.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -8,6 +8,13 @@
 #include "model/history.hpp"
 
 namespace plait {
+
+std::string unseen_in(std::span<const std::string> names) {
+  const std::span first = names.first(std::min<std::size_t>(names.size(), 3));
+  const std::size_t more = names.size() - first.size();
+  return fmt::format("{}{} had no hooks, so the atomics and plain accesses there were not visible",
+                     fmt::join(first, ", "), more != 0 ? fmt::format(" and {} more", more) : "");
+}
 
 void Caveats::add(const Outcome& outcome) {
   all_.overran |= outcome.overran;
@@ -32,11 +39,17 @@ bool Caveats::sees_everything(const Program& program) const {
          !all_.forgot_stores && !all_.mixes_sizes && !cut_ && !strayed();
 }
 
-std::vector<std::string> Caveats::notes() const {
-  if (!reordered_) return {};
-  return {
-      "Some schedules sent requests in another order than the recording, and it cannot tell what that would "
-      "change."};
+std::vector<std::string> Caveats::notes(const Program& program) const {
+  std::vector<std::string> notes;
+  if (all_.opaque && !program.called_libraries.empty())
+    notes.push_back(unseen_in(program.called_libraries) + ".");
+  if (reordered_) {
+    notes.emplace_back(
+        "Some schedules sent requests in another order than the recording, and it cannot tell what that "
+        "would "
+        "change.");
+  }
+  return notes;
 }
 
 std::vector<std::string> Caveats::bounds(const Program& program, const Rules& rules) const {
@@ -58,8 +71,11 @@ std::vector<std::string> Caveats::bounds(const Program& program, const Rules& ru
     bounds.emplace_back("no data races, which were not looked for");
   if (std::ranges::any_of(rules.refinements.accesses, &Site::benign))
     bounds.emplace_back("some data races were suppressed");
-  if (!program.unhooked_sources.empty())
+  if (!program.unhooked_sources.empty()) {
     bounds.emplace_back("files without hooks share data only under locks");
+  } else if (program.is_stripped) {
+    bounds.emplace_back("every file has hooks, which a stripped program does not show");
+  }
   if (all_.opaque)
     bounds.emplace_back("precompiled libraries were not interrupted between their own atomics");
   if (all_.mixes_sizes) bounds.emplace_back("atomics that overlap in part order all that came before them");

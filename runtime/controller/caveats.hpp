@@ -1,6 +1,7 @@
 // What any execution of a search has done that limits what a proof means.
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,9 @@
 #include "execution/stage.hpp"
 
 namespace plait {
+
+// The start of a note on files or libraries that have no hooks.
+std::string unseen_in(std::span<const std::string> names);
 
 class Caveats {
  public:
@@ -18,7 +22,7 @@ class Caveats {
   [[nodiscard]] bool overran() const { return all_.overran; }
   // Whether some execution left what the recording vouches for, so that there can be no proof.
   [[nodiscard]] bool strayed() const { return all_.beyond || reordered_; }
-  [[nodiscard]] std::vector<std::string> notes() const;
+  [[nodiscard]] std::vector<std::string> notes(const Program& program) const;
 
  private:
   Outcome all_;

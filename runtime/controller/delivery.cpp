@@ -1,5 +1,6 @@
 #include "controller/delivery.hpp"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include "report/report.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/hash.hpp"
 
 namespace plait {
 namespace {
@@ -19,11 +21,14 @@ std::string path_for(Text option, std::string subject, std::string_view extensio
   std::error_code ignored;
   if (!path.has_filename()) std::filesystem::create_directories(path, ignored);
   if (!std::filesystem::is_directory(path, ignored)) return path;
+  constexpr std::size_t kLongestName = 200;
+  const std::string suffix = subject.size() > kLongestName ? fmt::format("-{:016x}", hash_text(subject)) : "";
   std::ranges::replace_if(
-      subject, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '.'; }, '_');
+      subject,
+      [](unsigned char letter) { return letter < 0x80 && std::isalnum(letter) == 0 && letter != '.'; }, '_');
   // "./program" must not give a hidden file.
   if (subject.starts_with('.')) subject.erase(0, subject.find_first_not_of("._"));
-  return path / (subject.substr(0, 200) + std::string(extension));
+  return path / fmt::format("{}{}{}", subject.substr(0, kLongestName), suffix, extension);
 }
 
 }  // namespace

@@ -38,6 +38,21 @@ void allow_own_descriptors() {
   }
 }
 
+std::vector<std::string> libraries_called_by(std::span<const Module* const> callers,
+                                             std::span<const Module> modules) {
+  std::vector<std::uintptr_t> targets;
+  for (const Module* caller : callers) {
+    for (const Module::Import& import : caller->imports()) targets.push_back(*import.slot);
+  }
+  std::vector<std::string> names;
+  for (const Module& module : modules) {
+    if (module.is_precompiled_library() &&
+        std::ranges::any_of(targets, [&](std::uintptr_t target) { return module.code.contains(target); }))
+      names.push_back(module.name);
+  }
+  return names;
+}
+
 void survey_modules(Program& program) {
   const std::vector<Module> modules = loaded_modules();
   std::vector<const Module*> hooked;
@@ -54,15 +69,18 @@ void survey_modules(Program& program) {
   }
   program.hooks = !hooked.empty();
   if (program.hooks && hooked.front() != &modules.front())
-    program.unhooked_sources = unhooked_sources(modules.front());
+    program.unhooked_sources = unhooked_sources(modules.front()).names;
   for (const Module* module : hooked) {
     program.hooked_code.push_back(module->code);
-    program.unhooked_sources.append_range(unhooked_sources(*module));
+    const UnhookedSources& sources = unhooked_sources(*module);
+    program.unhooked_sources.append_range(sources.names);
+    program.is_stripped |= sources.is_stripped;
     program.has_unseen_locks |=
-        !unhooked_sources(*module).empty() && processor::has_compare_exchange(module->code_bytes());
+        !sources.names.empty() && processor::has_compare_exchange(module->code_bytes());
     program.uses_libraries |= std::ranges::any_of(
         ways_into_libraries, [&](std::string_view name) { return module->mentions(name); });
   }
+  if (program.uses_libraries) program.called_libraries = libraries_called_by(hooked, modules);
 }
 
 // libstdc++ fills a table of the classic locale as it is asked, with no synchronisation. So two threads that

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <filesystem>
 
+#include "controller/caveats.hpp"
 #include "controller/confirmation.hpp"
 #include "controller/host.hpp"
 #include "controller/rerun.hpp"
@@ -27,12 +28,12 @@ class Investigation {
 
   void run() {
     if (options_.replay.size != 0) {
-      replay(load_token(view_of(options_.replay)));
+      replay(load_token(view_of(options_.replay), case_.name));
       return;
     }
     std::optional<Token> nearby;
     if (options_.regression.size != 0) {
-      Token token = over_current_recording(load_token(view_of(options_.regression)));
+      Token token = over_current_recording(load_token(view_of(options_.regression), case_.name));
       const Rerun again = try_first(token, "regression");
       if (findings_.failure) return;
       if (!fits(again)) {
@@ -59,6 +60,7 @@ class Investigation {
   Rerun try_first(const Token& token, const char* origin) {
     Rerun again = rerun(plan_for(token));
     ++findings_.executions;
+    findings_.steps += again.outcome.steps;
     if (fits(again) && is_bad(again.outcome))
       conclude({token.schedule, again.outcome, origin}, again, again.outcome.steps);
     return again;
@@ -147,7 +149,7 @@ class Investigation {
     findings_.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     findings_.executions += result.executions;
     findings_.completed = result.completed;
-    findings_.steps = result.steps;
+    findings_.steps += result.steps;
     findings_.states = result.states;
     if (findings_.beyond) findings_.beyond = result.beyond;
     findings_.observations = std::move(result.observations);
@@ -230,10 +232,7 @@ Findings investigate(const Case& subject) {
   findings.hooks = subject.program.hooks;
   findings.notes = notes_on(subject.program);
   if (const std::vector<std::string>& files = subject.program.unhooked_sources; !files.empty()) {
-    findings.notes.push_back(
-        fmt::format("{}{} had no hooks, so the atomics and plain accesses there were not visible, and no "
-                    "memory order anywhere was taken for too weak.",
-                    files.front(), files.size() > 1 ? fmt::format(" and {} more", files.size() - 1) : ""));
+    findings.notes.push_back(unseen_in(files) + ", and no memory order anywhere was taken for too weak.");
   }
   const auto start = std::chrono::steady_clock::now();
   try {

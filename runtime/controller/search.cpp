@@ -39,6 +39,12 @@ class Search {
   }
 
   void run() {
+    explore();
+    if (!result_.found) result_.notes.append_range(caveats_->notes(plan_.program));
+  }
+
+ private:
+  void explore() {
     searcher_ = make_strategy(
         plan_.options, plan_.fuzzing != nullptr && !plan_.fuzzing->exhausts ? 1 : plan_.worker,
         [&caveats = *caveats_, &program = plan_.program] { return caveats.sees_everything(program); });
@@ -69,10 +75,8 @@ class Search {
       result_.notes.push_back(
           fmt::format("The search covered roughly {:.2g}% of the schedules.", 100 * *progress));
     }
-    result_.notes.append_range(caveats_->notes());
   }
 
- private:
   [[nodiscard]] bool has_budget() const {
     const Options& options = plan_.options;
     if (options.executions != 0) return result_.executions < options.executions;

@@ -1,5 +1,6 @@
 #include "controller/slice.hpp"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,6 +14,7 @@
 #include "memory/modules.hpp"
 #include "options/table.hpp"
 #include "report/report.hpp"
+#include "report/story/summary.hpp"
 #include "support/files.hpp"
 
 namespace plait {
@@ -29,6 +31,12 @@ bool always_skips(const Findings& findings) {
   std::uint64_t count = 0;
   for (const auto& [reason, times] : skips->second) count += times;
   return count >= findings.completed && exit_status(findings.verdict) == 0;
+}
+
+std::string caveats_of(const Findings& findings) {
+  std::vector<std::string> lines = limits_of(findings);
+  lines.append_range(findings.notes);
+  return fmt::to_string(fmt::join(lines, "\n"));
 }
 
 class Slice {
@@ -122,6 +130,7 @@ class Slice {
     done.add(fuzzing_.harvest.tally);
     done.executions = fuzzing_.tested_nothing ? 0 : findings.executions;
     done.error = findings.error;
+    if (!was_interrupted()) done.caveats = caveats_of(findings);
     has_failed_ |= !done.failures.empty();
     if (findings.failure && fuzzing_.failure) {
       const std::uint64_t group = send_failure(findings);

@@ -27,13 +27,14 @@ bool is_hook_constructor(std::string_view symbol) {
   return symbol.starts_with("_sub_I_00099_") || symbol == "tsan.module_ctor";
 }
 
-std::vector<std::string> read_sources(const Module& module) {
-  std::vector<std::string> sources;
+UnhookedSources read_sources(const Module& module) {
+  UnhookedSources found;
+  std::vector<std::string>& sources = found.names;
   bool is_listed = false;
   bool has_compiler_support = false;
-  const SymbolTable table(module);
-  table.for_each([&](const SymbolTable::Symbol& symbol) {
+  SymbolTable(module).for_each([&](const SymbolTable::Symbol& symbol) {
     if (symbol.type == STT_FILE) {
+      found.is_stripped &= symbol.name.empty();
       is_listed = !is_exempt(symbol.name);
       if (is_listed) sources.emplace_back(symbol.name);
       has_compiler_support |= is_compiler_support(symbol.name);
@@ -41,21 +42,21 @@ std::vector<std::string> read_sources(const Module& module) {
       sources.pop_back();
     }
   });
-  if (!sources.empty()) return sources;
+  if (!sources.empty()) return found;
   // Without symbols no file shows. Nor does inline assembly, or an operation that Clang has no hook for. But
   // GoogleTest counts references, so additions tell only where it cannot be told apart.
   const std::string_view code = module.code_bytes();
   if ((!has_compiler_support && processor::has_compare_exchange(code)) ||
-      (table.is_stripped() && (!module.has_hooks() || processor::has_fetch_add(code))))
+      (found.is_stripped && (!module.has_hooks() || processor::has_fetch_add(code))))
     sources.push_back("Some code in " + (module.name.empty() ? "the executable" : module.name));
-  return sources;
+  return found;
 }
 
 }  // namespace
 
-const std::vector<std::string>& unhooked_sources(const Module& module) {
+const UnhookedSources& unhooked_sources(const Module& module) {
   // Never destroyed, since a search may run while the program exits.
-  static auto& known = *new std::map<std::string, std::vector<std::string>>();
+  static auto& known = *new std::map<std::string, UnhookedSources>();
   const auto [entry, is_new] = known.try_emplace(module.path);
   if (is_new) entry->second = read_sources(module);
   return entry->second;

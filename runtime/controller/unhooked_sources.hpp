@@ -8,8 +8,14 @@
 
 namespace plait {
 
-// From the symbol table of its file. The toolchain's own files and GoogleTest do not count. Where there is
-// such code but no file shows, it gives a phrase instead.
-const std::vector<std::string>& unhooked_sources(const Module& module);
+struct UnhookedSources {
+  // The toolchain's own files and GoogleTest do not count. Where there is such code but no file shows, a
+  // phrase stands for it.
+  std::vector<std::string> names;
+  bool is_stripped = true;  // of the symbols that name files
+};
+
+// From the symbol table of its file.
+const UnhookedSources& unhooked_sources(const Module& module);
 
 }  // namespace plait

@@ -15,6 +15,8 @@ namespace {
 
 constexpr std::string_view kMagic = "plait-corpus";
 constexpr std::string_view kTypes[] = {"failure", "schedule", "tally"};
+// Of each type. A tally of format 1 has no caveats.
+constexpr std::uint64_t kFormats[] = {1, 1, 2};
 // Each of the first is written as a backslash and its counterpart in the second.
 constexpr std::string_view kSpecial("\\\n\r\0", 4);
 constexpr std::string_view kEscapes = "\\nr0";
@@ -57,6 +59,7 @@ void each_field(Tally& entry, auto visit) {
   visit("groups", entry.groups);
   visit("shortest", entry.shortest);
   visit("stale", entry.stale);
+  visit("caveats", entry.caveats);
 }
 
 void put(std::string& text, std::uint64_t number) { text.append(" ").append(std::to_string(number)); }
@@ -123,15 +126,17 @@ void get(std::string_view text, Counts& counts) {
   }
 }
 
-CorpusEntry entry_for(std::string_view header) {
+// A blank entry, and its format.
+std::pair<CorpusEntry, std::uint64_t> entry_for(std::string_view header) {
   if (take_until(header, ' ') != kMagic) throw Error("It is not an entry of a corpus.");
-  if (const std::uint64_t format = take_number(header); format != kCorpusFormat)
-    throw Error(fmt::format("It has format {}, which this version of Plait cannot read.", format));
+  const std::uint64_t format = take_number(header);
   for (const CorpusEntry& entry :
        {CorpusEntry(FailureEntry()), CorpusEntry(ScheduleEntry()), CorpusEntry(Tally())}) {
-    if (header == kTypes[entry.index()]) return entry;
+    if (header == kTypes[entry.index()] && format != 0 && format <= kFormats[entry.index()])
+      return {entry, format};
   }
-  reject();
+  if (format == 1) reject();
+  throw Error(fmt::format("It has format {}, which this version of Plait cannot read.", format));
 }
 
 void check(const Tally& tally) {
@@ -154,6 +159,7 @@ void Tally::add(const Tally& other) {
   lost_slices += other.lost_slices;
   for (const auto& [group, count] : other.failures) failures[group] += count;
   if (other.build != build) return;
+  if (!other.caveats.empty()) caveats = other.caveats;
   features.insert(other.features.begin(), other.features.end());
   for (const auto& [path, count] : other.paths) {
     const bool has_room = paths.size() - paths.count(0) < kMostPathClasses;
@@ -167,7 +173,7 @@ void Tally::add(const Tally& other) {
 }
 
 std::string write_entry(const CorpusEntry& entry) {
-  std::string text = fmt::format("{} {} {}\n", kMagic, kCorpusFormat, kTypes[entry.index()]);
+  std::string text = fmt::format("{} {} {}\n", kMagic, kFormats[entry.index()], kTypes[entry.index()]);
   const auto put_field = [&](std::string_view name, const auto& value) {
     put(text.append(name), value);
     text += '\n';
@@ -180,8 +186,9 @@ CorpusEntry parse_entry(std::string_view text) {
   std::string plain(without_byte_order_mark(text));
   std::erase(plain, '\r');
   std::string_view rest = plain;
-  CorpusEntry entry = entry_for(take_until(rest, '\n'));
+  auto [entry, format] = entry_for(take_until(rest, '\n'));
   const auto get_field = [&](std::string_view name, auto& value) {
+    if (format == 1 && name == "caveats") return;
     std::string_view line = take_until(rest, '\n');
     if (take_until(line, ' ') != name) reject();
     get(line, value);

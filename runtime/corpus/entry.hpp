@@ -10,8 +10,6 @@
 
 namespace plait {
 
-inline constexpr int kCorpusFormat = 1;
-
 // What one test may hold, so that neither memory nor the corpus grows with a campaign's length.
 inline constexpr std::uint64_t kMostFeatures = 65'536;
 inline constexpr std::size_t kMostPathClasses = 128;
@@ -65,8 +63,9 @@ struct Tally {
   Counts groups;                  // the group of each Outcome::signature
   Counts shortest;                // and the fewest steps in which it was reached
   std::set<std::uint64_t> stale;  // failures that no longer replay
+  std::string caveats;            // the bounds and notes of its latest search, a line each
 
-  // Adds what `other` counts. Its features, paths and signatures are taken only from the same build.
+  // Adds what `other` counts. Its features, paths, signatures and caveats are taken only from the same build.
   void add(const Tally& other);
 };
 

@@ -9,6 +9,7 @@
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/hash.hpp"
+#include "support/shell.hpp"
 
 namespace plait {
 namespace {
@@ -117,6 +118,15 @@ Token parse(std::string_view text) {
   return token;
 }
 
+// A log may also show how the test was started, but that line has no token.
+std::string_view from_command_for(std::string_view test, std::string_view log) {
+  const std::string filter = shell_word(fmt::format("--gtest_filter={}", test)) + " ";
+  for (std::size_t at = log.find(filter); at != std::string_view::npos; at = log.find(filter, at + 1)) {
+    if (log.substr(at, log.find('\n', at) - at).contains("--plait_replay=plait")) return log.substr(at);
+  }
+  return log;
+}
+
 }  // namespace
 
 std::string encode(const Token& token) {
@@ -164,7 +174,7 @@ Token decode(std::string_view text) {
   throw Error(problem ? problem->what() : "There is no token, which would begin with plait1-.");
 }
 
-Token load_token(std::string_view token_or_path) {
+Token load_token(std::string_view token_or_path, std::string_view test) {
   const std::string path(token_or_path);
   if (access(path.c_str(), F_OK) != 0) {
     // Dots at the end close a sentence, or stand for the rest of a token that has been cut.
@@ -176,7 +186,7 @@ Token load_token(std::string_view token_or_path) {
   }
   const std::string text = read_file(path);
   try {
-    return decode(text);
+    return decode(from_command_for(test, text));
   } catch (const Error& error) {
     throw Error(fmt::format("{}: {}", path, error.what()));
   }

@@ -28,7 +28,8 @@ std::string encode(const Token& token);
 // or if it is damaged or from a later version.
 Token decode(std::string_view text);
 
-// The same for an option's value, which may also name a file.
-Token load_token(std::string_view token_or_path);
+// The same for an option's value, which may also name a file. Of the commands in a log, it takes the one for
+// `test`.
+Token load_token(std::string_view token_or_path, std::string_view test = {});
 
 }  // namespace plait

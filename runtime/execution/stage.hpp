@@ -34,10 +34,12 @@ struct Program {
   std::vector<Range> hooked_code;  // of each module with hooks
   // What those modules, and the executable beside them, have in them that was compiled without hooks.
   std::vector<std::string> unhooked_sources;
-  bool has_unseen_locks = false;    // a compare-exchange there; unrevised rules heed nothing less
-  std::vector<Range> library_code;  // of each precompiled library, Plait's own among them
-  bool makes_stacks = false;        // for fibers of its own
-  bool uses_libraries = false;      // code with hooks links one of those, or can load one
+  bool is_stripped = false;                   // one of those modules, so that such a file might not show
+  bool has_unseen_locks = false;              // a compare-exchange there; unrevised rules heed nothing less
+  std::vector<Range> library_code;            // of each precompiled library, Plait's own among them
+  std::vector<std::string> called_libraries;  // the names of those whose functions code with hooks imports
+  bool makes_stacks = false;                  // for fibers of its own
+  bool uses_libraries = false;                // code with hooks links one of those, or can load one
 };
 
 // Stops at scheduling points on behalf of a search that saves and restores whole states.

@@ -128,6 +128,13 @@ void check_flags(int count, char** arguments) {
   }
 }
 
+// Plait reads its flags from the kernel's copy. A main() that parses flags would refuse them.
+int main_without_flags(int count, char** arguments, char** environment) {
+  char** end = std::remove_if(arguments + 1, arguments + count, is_plait_flag);
+  *end = nullptr;
+  return start.main(static_cast<int>(end - arguments), arguments, environment);
+}
+
 bool can_search() {
   return std::ranges::any_of(loaded_modules(),
                              [](const Module& module) { return module.mentions(launch::kExploreSymbol); });
@@ -149,6 +156,8 @@ PLAIT_SHIM(int, __libc_start_main, Main main, int count, char** arguments, Initi
       launch::undo();
     }
     check_flags(count, arguments);
+    if (std::any_of(arguments + 1, arguments + count, is_plait_flag))
+      start.main = std::exchange(main, main_without_flags);
   }
   return PLAIT_REAL(__libc_start_main)(main, count, arguments, initialise, finalise, loader_finalise,
                                        stack_end);

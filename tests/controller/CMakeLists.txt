@@ -1,4 +1,4 @@
-add_executable(controller_test options_test.cpp token_test.cpp)
+add_executable(controller_test entry_test.cpp options_test.cpp token_test.cpp)
 plait_compile_by_directory(controller_test)
 target_compile_options(controller_test PRIVATE -O0)
 target_link_libraries(controller_test PRIVATE plait_base GTest::gtest_main)

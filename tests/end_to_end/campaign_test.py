@@ -122,6 +122,16 @@ class Campaigns(Fuzzing):
         self.assertIn("It is stale", self.merge("corpus", status=0)["printed"])
         self.assertEqual(self.fuzz(*PINNED, options=("--executions", 1))["groups"][0]["replay"], group["replay"])
 
+    def test_every_report_has_the_bounds_and_says_that_hooks_are_missing(self) -> None:
+        (self.folder / "empty.c").write_text("int main(void) { return 0; }\n")
+        self.call("cc", "empty.c", "-o", "empty")
+        proof = self.fuzz("./empty", options=("--strategy=dfs", "--junit=junit.xml", "--html=page.html"), status=0)
+        self.assertEqual(proof["verdict"], "verified")
+        for report in (proof["printed"], " ".join(proof["tests"][0]["caveats"]), self.merge("corpus", status=0)["printed"],
+                       (self.folder / "junit.xml").read_text(), (self.folder / "page.html").read_text()):
+            self.assertIn("Bounds: threads share data only under locks", report)
+            self.assertIn("plain accesses were not visible", report)
+
     def test_names_and_skips_damaged_entries(self) -> None:
         first = self.fuzz(SCENARIOS, "several")
         cut, edited, *others = self.entries("failure")

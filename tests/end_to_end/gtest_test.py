@@ -95,6 +95,11 @@ class GoogleTest(EndToEnd):
         token = self.fail_test("Failing.Deadlock")["failure"]["replay"]
         self.assertIn("does not fit", self.call(FRONT_DOOR, SHORT, f"--plait_replay={token}", status=2))
 
+    def test_each_test_finds_its_own_token_in_a_log(self):
+        (self.folder / "log").write_text(self.fail_test("Failing.Deadlock:Failing.LostUpdate")["printed"])
+        for name, kind in (("Failing.Deadlock", "deadlock"), ("Failing.LostUpdate", "assertion")):
+            self.assertEqual(self.fail_test(name, "--plait_replay=log")["failure"]["kind"], kind)
+
     def test_a_bad_option_in_the_source_fails_its_test(self):
         self.assertIn("psychic", self.fail_test("Failing.BadOption")["error"])
 

@@ -13,6 +13,11 @@ class Hooks(EndToEnd):
                 found = self.result(PLAIT, "run", "--", "./counter", status=1)
                 self.assertEqual((found["hooks"], found["failure"]["kind"]), (True, "assertion"))
 
+    def test_objects_that_gcc_optimises_at_link_time_get_hooks_there(self):
+        self.call("gcc", "-O2", "-flto", "-c", COUNTER)
+        self.call(PLAIT, "cc", "-O2", "-flto", "counter.o", "-o", "counter", CC="gcc")
+        self.assertEqual(self.result(PLAIT, "run", "--", "./counter", status=1)["failure"]["kind"], "assertion")
+
     def test_a_race_on_a_string_is_found_although_its_members_are_precompiled(self):
         source = HERE / "programs/strings.cpp"
         for compiler in ("g++ -O0", "g++ -O2", "clang++-19 -stdlib=libc++"):
@@ -37,6 +42,13 @@ class Hooks(EndToEnd):
                 self.assertIn("Have initial_suspend suspend", printed)
                 self.call(PLAIT, "run", "--", "./coroutine", "lazily")
 
+    def test_a_proof_of_a_stripped_program_says_what_it_assumes(self):
+        (self.folder / "empty.c").write_text("int main(void) { return 0; }\n")
+        for flags in ([], ["-Wl,-x"], ["-s"]):
+            self.call(PLAIT, "cc", *flags, "empty.c", "-o", "empty")
+            proof = self.result(PLAIT, "run", "--", "./empty")
+            self.assertEqual((proof["verdict"], "stripped program" in proof["printed"]), ("verified", bool(flags)))
+
     def test_without_hooks_the_result_says_so(self):
         self.call("cc", COUNTER, "-o", "counter")
         self.assertFalse(self.result(PLAIT, "run", "--executions=10", "--", "./counter")["hooks"])
@@ -45,6 +57,10 @@ class Hooks(EndToEnd):
         for name in ("own_main", "own_main_libcxx"):
             with self.subTest(name):
                 self.assert_command_replays(self.result(PROGRAMS / name, status=1))
+
+    def test_main_does_not_get_plaits_flags(self):
+        printed = self.call(PROGRAMS / "own_main", "first", "--plait_seed=7", "second", status=1)
+        self.assertRegex(printed, "^first\nsecond\nplait: .*seed 7")
 
     def test_hooks_that_have_vanished_are_an_error(self):
         refused = self.result(PROGRAMS / "own_main_unhooked", status=11)

@@ -37,7 +37,8 @@ class Libraries(EndToEnd):
                 with self.subTest(strategy=strategy, scene=scene):
                     proof = self.explore("./user", "virtual", scene, strategy=strategy)
                     self.assertEqual(proof["verdict"], "verified")
-                    self.assertEqual("precompiled libraries were not interrupted" in proof["printed"], scene != "never")
+                    for caveat in ("precompiled libraries were not interrupted", "libflag.so had no hooks"):
+                        self.assertEqual(caveat in proof["printed"], scene != "never")
 
     def test_a_library_that_an_execution_loads_is_checked_like_a_linked_one(self):
         self.build_user()

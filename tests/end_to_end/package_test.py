@@ -34,6 +34,10 @@ class Installed(Consumer):
     def test_find_package_works_from_a_moved_prefix(self):
         self.assert_project_finds_its_bugs("-DWAY=find_package", f"-DCMAKE_PREFIX_PATH={self.prefix}")
 
+    def test_a_library_with_link_time_optimisation_gets_the_hooks_of_the_test(self):
+        self.assert_project_finds_its_bugs("-DWAY=find_package", f"-DCMAKE_PREFIX_PATH={self.prefix}",
+                                           "-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON", "-DFORGETS_HOOKS=ON")
+
     def test_the_targets_make_way_for_address_sanitizer_and_coverage_counts_a_plait_test(self):
         self.assert_project_finds_its_bugs("-DWAY=find_package", f"-DCMAKE_PREFIX_PATH={self.prefix}",
                                            "-DFLAGS=-fsanitize=address;--coverage")

@@ -29,7 +29,7 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYM
 configure_file(hooks.specs ${PROJECT_BINARY_DIR}/lib/plait/hooks.specs COPYONLY)
 configure_file(gcc/stdc-predef.h ${PROJECT_BINARY_DIR}/lib/plait/gcc/stdc-predef.h COPYONLY)
 configure_file(../gdb/plait.py ${PROJECT_BINARY_DIR}/lib/plait/plait.py COPYONLY)
-list(JOIN PLAIT_HOOKS " " gcc_hooks)
+list(JOIN PLAIT_GCC_HOOKS " " gcc_hooks)
 list(JOIN PLAIT_CLANG_HOOKS " " clang_hooks)
 target_compile_definitions(plait_command PRIVATE PLAIT_VERSION="${PROJECT_VERSION}"
   PLAIT_LIBRARIES="${installed_libraries}" PLAIT_HEADERS="${installed_headers}"

@@ -109,18 +109,24 @@ void describe_search(const Findings& findings, Summary& summary) {
   } else if (findings.verdict != Verdict::error) {
     summary.headline +=
         fmt::format(": {} (strategy {}, seed {})", effort(findings), findings.strategy, findings.seed);
-    if (!findings.bounds.empty())
-      summary.search.push_back(fmt::format("Bounds: {}.", fmt::join(findings.bounds, "; ")));
-    summary.search.emplace_back(
-        findings.hooks
-            ? "Atomics and plain accesses were visible."
-            : "Atomics and plain accesses were not visible; `plait c++` builds a program in which they are.");
+    append(summary.search, limits_of(findings));
+    if (findings.hooks) summary.search.emplace_back("Atomics and plain accesses were visible.");
   }
   describe_beyond(findings, summary);
   append(summary.search, findings.notes);
 }
 
 }  // namespace
+
+std::vector<std::string> limits_of(const Findings& findings) {
+  std::vector<std::string> limits;
+  if (!findings.bounds.empty())
+    limits.push_back(fmt::format("Bounds: {}.", fmt::join(findings.bounds, "; ")));
+  if (!findings.hooks)
+    limits.emplace_back(
+        "Atomics and plain accesses were not visible; `plait c++` builds a program in which they are.");
+  return limits;
+}
 
 Summary summarize(const Findings& findings, const Story* story) {
   Summary summary;

@@ -25,6 +25,9 @@ struct Summary {
 // `story` is null if there is no trace.
 Summary summarize(const Findings& findings, const Story* story);
 
+// Sentences on what a search with no failure has left out, apart from its notes.
+std::vector<std::string> limits_of(const Findings& findings);
+
 // Without the line ends.
 std::vector<std::string> split_lines(std::string_view text);
 

@@ -18,7 +18,10 @@ endif()
 find_package(GTest REQUIRED)
 
 add_library(tally STATIC tally.cpp)
-plait_instrument(tally)
+add_library(own::tally ALIAS tally)
+if(NOT FORGETS_HOOKS)
+  plait_instrument(own::tally)
+endif()
 
 enable_testing()
 include(GoogleTest)

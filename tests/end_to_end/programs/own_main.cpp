@@ -5,7 +5,8 @@
 
 #include "bugs.hpp"
 
-int main() {
+int main(int count, char** arguments) {
+  for (int i = 1; i < count; ++i) std::puts(arguments[i]);
   const plait::Result first = plait::explore({}, [] { (void)second_thread_wins(); });
   const plait::Result second = plait::explore({}, [] { assert(count_to_two_carelessly() == 2); });
   std::printf("%s%s", first.report.c_str(), second.report.c_str());

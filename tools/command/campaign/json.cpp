@@ -17,6 +17,7 @@ Json test_entry(const Standing& test) {
   }
   Json entry{{"test", test.test},
              {"verdict", name_of(test.verdict)},
+             {"caveats", test.caveats},
              {"executions", test.executions},
              {"all_executions", test.all_executions},
              {"seconds", test.seconds},

@@ -41,8 +41,9 @@ std::string write_junit(const CampaignSummary& summary, const CorpusFolder& corp
     if (!test.error.empty()) {
       cases.add_error(test.test, test.groups.empty() ? test.seconds : 0, test.error);
     } else if (test.groups.empty()) {
-      cases.add(test.test, "campaign", test.seconds,
-                fmt::format("<system-out>{}</system-out>", counted(test.executions, "execution")));
+      std::string output = counted(test.executions, "execution");
+      for (const std::string& caveat : test.caveats) output += "\n" + escaped(caveat);
+      cases.add(test.test, "campaign", test.seconds, fmt::format("<system-out>{}</system-out>", output));
     }
   }
   if (!summary.error.empty()) cases.add_error(summary.subject, 0, summary.error);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "report/story/summary.hpp"
 #include "support/error.hpp"
 
 namespace plait {
@@ -96,6 +97,7 @@ Standing standing_of(const std::string& test, const Record& record, const Tally*
     standing.executions += tally->executions;
     standing.seconds += static_cast<double>(tally->milliseconds) / 1000;
     standing.lost_slices += tally->lost_slices;
+    if (!verified && !tally->caveats.empty()) standing.caveats = split_lines(tally->caveats);
     verified |= tally->verified != 0;
     stale.insert(tally->stale.begin(), tally->stale.end());
   }

@@ -37,6 +37,7 @@ struct Standing {
   std::string test;
   Verdict verdict = Verdict::error;
   std::string error;
+  std::vector<std::string> caveats;
   std::uint64_t executions = 0;  // in the campaigns that are reported on
   double seconds = 0;
   std::uint64_t lost_slices = 0;

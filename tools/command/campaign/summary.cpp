@@ -53,6 +53,7 @@ std::string CampaignSummary::text(const CorpusFolder& corpus) const {
                         counted(test.executions, "execution"), grouped(test.coverage));
     if (test.lost_slices != 0) text += fmt::format(", {} lost", counted(test.lost_slices, "slice"));
     if (!test.error.empty()) text += "\n          " + test.error;
+    for (const std::string& caveat : test.caveats) text += "\n          " + caveat;
     for (const auto& [failure, count] : test.groups) {
       text += fmt::format("\n          {}: {}, shortest {}\n            {}", kind_and_place(failure),
                           counted(count, "time"), counted(failure.steps, "step"),

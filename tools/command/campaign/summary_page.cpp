@@ -108,6 +108,7 @@ std::string test_card(const Standing& test) {
     facts += fmt::format(", {} in all", grouped(test.all_executions));
   if (test.lost_slices != 0) facts += fmt::format(", {} lost", counted(test.lost_slices, "slice"));
   if (!test.stale.empty()) facts += ", " + counted(test.stale.size(), "stale failure");
+  for (const std::string& caveat : test.caveats) facts += "<br>" + escaped(caveat);
   return fmt::format("<section><h3>{0}</h3><p><b class={1}>{1}</b> {2}</p>{3}{4}{5}</section>\n",
                      escaped(test.test), name_of(test.verdict), facts,
                      test.error.empty() ? "" : "<pre class=error>" + escaped(test.error) + "</pre>",
