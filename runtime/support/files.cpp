@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <filesystem>
+
 #include "support/descriptor.hpp"
 #include "support/error.hpp"
 
@@ -43,6 +45,15 @@ void write_file(const std::string& path, std::string_view text) {
   const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   if (!file || !write_all(file.number(), text.data(), text.size()))
     throw_system_error("cannot write " + path);
+}
+
+void check_outputs(std::initializer_list<std::string> inputs, std::initializer_list<std::string> outputs) {
+  for (const std::string& output : outputs) {
+    for (const std::string& input : inputs) {
+      if (std::error_code is_missing; std::filesystem::equivalent(input, output, is_missing))
+        throw Error("Writing " + output + " would destroy it. Name another file.");
+    }
+  }
 }
 
 }  // namespace plait

@@ -105,6 +105,22 @@ class Replay(Marks):
             self.replay(SERVICE, "secrets", variant, options=options)
             self.replay(SERVICE, "secrets")
 
+    def test_what_follows_a_secret_is_compared(self):
+        rules = self.rules("redact-bytes * key='([^']*)")
+        self.record(SERVICE, "writes", options=rules)
+        self.replay(SERVICE, "writes", options=rules)
+        self.assertIn("role='admin'", self.replay(SERVICE, "writes", "widen", options=rules, status=1))
+
+    def test_calls_keep_their_order_unless_a_rule_frees_them(self):
+        self.record(SERVICE, "writes")
+        self.assertIn("db://commit now comes before db://run", self.replay(SERVICE, "writes", "swap", status=1))
+        self.replay(SERVICE, "writes", "swap", options=self.rules("independent db://run ."))
+
+    def test_calls_that_differ_only_in_a_secret_raise_no_alarm_in_a_search(self):
+        self.record(SERVICE, "users", options=self.rules("redact * arguments[0]"))
+        found = self.result(PLAIT, "run", "--traffic=run.jsonl", "--executions=200", "--", SERVICE, "users")
+        self.assertIn("another's result", found["beyond_example"])
+
     def test_each_of_many_secrets_leaves_the_request_and_so_does_one_from_a_uri(self):
         self.record(SERVICE, "many_secrets", options=self.rules("redact * **.password\nredact-bytes * key=(.*)"))
         self.assertEqual(self.marks()[1]["arguments"], ["<redacted> opens <redacted><redacted>, hunted"])
@@ -123,12 +139,12 @@ class Replay(Marks):
             (self.folder / "run.jsonl").write_text(recorded.replace(old, new))
             self.assertIn("result: recorded", self.replay(SERVICE, "hashed", "played", status=1))
 
-    def test_diff_fails_for_a_build_that_crashes_after_its_last_entry(self):
+    def test_diff_fails_for_a_build_that_goes_wrong_after_its_last_entry(self):
         self.record(SERVICE, "lookups")
-        (self.folder / "crashes_at_exit").symlink_to(SERVICE)
-        printed = self.call(PLAIT, "traffic", "diff", "run.jsonl", SERVICE, "./crashes_at_exit", "--", "lookups",
-                            status=1)
-        self.assertIn("The new build was killed by SIGABRT", printed)
+        for name, ending in ("crashes_at_exit", "was killed by SIGABRT"), ("fails_at_exit", "exited with status 3"):
+            (self.folder / name).symlink_to(SERVICE)
+            printed = self.call(PLAIT, "traffic", "diff", "run.jsonl", SERVICE, f"./{name}", "--", "lookups", status=1)
+            self.assertIn(f"The new build {ending}", printed)
 
     def test_changing_values_need_rules_or_a_normaliser(self):
         self.record(SERVICE, "changing")

@@ -46,6 +46,13 @@ class Orders(Stage):
         self.assertEqual(self.search(*words)["verdict"], "passed")
         self.search(*words, options=self.rules("independent * ^NAME"), status=1)
 
+    def test_requests_that_differ_only_in_a_secret_stay_with_their_threads(self):
+        self.server.values.update(ann=0, bob=1)
+        rules = self.rules("redact-bytes tcp://* GET (.*)")
+        words = "two_requests", "own", "GET ann", "GET bob"
+        self.record(*self.client(*words, "in-turn"), options=rules)
+        self.assertEqual(self.explore(*self.client(*words, "own-replies"), options=(*rules, "--executions", 300))["beyond"], 0)
+
     def test_a_search_that_never_stays_within_the_recording_tests_nothing(self):
         self.record(*self.client("requests", "GET a"))
         found = self.explore(*self.client("requests", "GET b"), status=2)

@@ -2,6 +2,7 @@
 import functools
 import http.server
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -44,7 +45,7 @@ class Sockets(Stage):
 
     def test_connections_may_come_in_another_order(self):
         self.record(*self.client("connection_each", "NAME a", "NAME b"))
-        self.replay(*self.client("connection_each", "NAME b", "NAME a"))
+        self.assertIn("change places", self.replay(*self.client("connection_each", "NAME b", "NAME a")))
 
     def test_megabytes_of_binary_data_go_both_ways_at_once(self):
         self.assert_replays(*self.client("mirrored", 20_000_000))
@@ -55,6 +56,15 @@ class Sockets(Stage):
 
     def test_openssls_generator_gives_what_it_gave(self):
         self.assert_replays(sys.executable, "-c", "import ssl; print(ssl.RAND_bytes(16))")
+
+    def test_what_else_a_thread_draws_does_not_shift_openssls_generator(self):
+        script = "import os, ssl, sys; os.urandom(int(sys.argv[1])); print(ssl.RAND_bytes(16))"
+        self.record(sys.executable, "-c", script, 48)
+        self.replay(sys.executable, "-c", script, 0)
+        # A recording that does not set the generator apart has its bytes among the others.
+        self.assertIn('"generator":"openssl",', text := self.recording.read_text())
+        self.recording.write_text(text.replace('"generator":"openssl",', ""))
+        self.replay(sys.executable, "-c", script, 48)
 
     def test_timed_waits_follow_the_replayed_clocks(self):
         self.record(*self.client("waits"))
@@ -120,6 +130,17 @@ class Differences(Stage):
         self.record(*self.client("requests", "SET a 1", "SET a 2"))
         self.assertIn("change places", self.replay(*self.client("requests", "SET a 2", "SET a 1"), status=1))
 
+    def test_one_thread_must_keep_unknown_requests_in_order_unless_a_rule_frees_them(self):
+        self.record(*self.client("requests", "BEGIN", "DEBIT"))
+        swapped = self.client("requests", "DEBIT", "BEGIN")
+        self.assertIn("change places", self.replay(*swapped, status=1))
+        self.replay(*swapped, options=self.rules("independent * ."))
+
+    def test_what_follows_a_secret_is_compared(self):
+        rules = self.rules(r"redact-bytes * password=(\w+)")
+        self.record(*self.client("requests", "SET a password=sesame"), options=rules)
+        self.replay(*self.client("requests", "SET a password=sesame&delete=all"), options=rules, status=1)
+
     def test_output_and_status_are_compared(self):
         self.record("sh", "-c", "echo a; echo b")
         self.assertIn("stdout differs in line 2", self.replay("sh", "-c", "echo a; echo c", status=1))
@@ -145,7 +166,7 @@ class Differences(Stage):
     def assert_is_kept_secret(self, *program, rule):
         printed = self.record(*program, options=self.rules(rule))
         self.assertNotIn("sesame", "".join(one.get("bytes", "") for one in self.records("send")))
-        self.assertNotIn("applied to no connection", printed)
+        self.assertNotIn("found no secret", printed)
 
     def test_an_expression_looks_behind_into_what_was_sent_earlier(self):
         self.assert_is_kept_secret("bash", "-c", f"exec 3>/dev/tcp/127.0.0.1/{self.port}; printf 'SET password ' >&3;"
@@ -163,9 +184,12 @@ class Differences(Stage):
         self.assert_is_kept_secret(*self.client("requests", "SET password sesame"),
                                    rule="redact-bytes tcp://localhost:* password (.*)")
 
-    def test_a_rule_for_secrets_that_misses_its_peer_is_named(self):
-        printed = self.record(*self.client("requests", "ECHO"), options=self.rules("redact-bytes tcp://db:* key"))
-        self.assertIn("The rule for tcp://db:* applied to no connection", printed)
+    def test_a_rule_for_secrets_that_finds_none_is_named(self):
+        rules = self.rules("redact-bytes http://* key\nredact-bytes * ECHO\nredact-bytes * Key")
+        printed = self.record(*self.client("requests", "ECHO key"), options=rules)
+        self.assertEqual(re.findall(r"The rule at rules:(\d) found no secret", printed), ["1", "3"])
+        self.assertNotIn("compressed", printed)
+        self.assertIn("are compressed", self.record(*self.client("requests", "ECHO Content-Encoding: gzip"), options=rules))
 
 
 class Seal(Stage):
@@ -225,6 +249,10 @@ class Files(Stage):
         self.record("true", options=self.rules("nonsense"), status=2)
         self.assertEqual(self.recording.read_text(), "old")
         self.assertEqual(sorted(os.listdir(self.folder)), sorted([self.recording.name, "rules"]))
+
+    def test_a_recording_does_not_replace_its_rules(self):
+        self.recording = self.folder / "rules"
+        self.assertIn("would destroy it", self.record("true", options=self.rules("ignore stdout"), status=2))
 
     def test_a_killed_program_leaves_what_it_had_done(self):
         self.record(*self.client("killed", "ECHO a"), status=137)

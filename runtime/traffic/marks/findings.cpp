@@ -87,6 +87,16 @@ Finding explain_unmade(const Recorded& call, const Question& question) {
           call.position.line};
 }
 
+Finding explain_swap(const Question& now_first, const Question& recorded_first) {
+  return {fmt::format("the call {} now comes before {}", without_ids(now_first.uri),
+                      without_ids(recorded_first.uri)),
+          fmt::format("Two calls change places (an `independent` rule allows that).\n  now first:      {}\n  "
+                      "recorded first: {}",
+                      describe_call(now_first.uri, now_first.arguments),
+                      describe_call(recorded_first.uri, recorded_first.arguments)),
+          mix(now_first.key(), recorded_first.key())};
+}
+
 Finding explain_types(const Recorded& mark, std::string_view signature) {
   return {fmt::format("the types of {} differ", without_ids(mark.uri)),
           fmt::format("The types of {} differ from those at line {}:\n  recorded {}\n  now      {}",

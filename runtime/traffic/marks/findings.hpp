@@ -22,6 +22,7 @@ struct Neighbour {
 Finding explain_miss(bool of_entry, const Question& asked, std::string_view signature,
                      const std::optional<Neighbour>& nearest);
 Finding explain_unmade(const Recorded& call, const Question& question);
+Finding explain_swap(const Question& now_first, const Question& recorded_first);
 Finding explain_types(const Recorded& mark, std::string_view signature);
 // `why` continues "The recorded call ...".
 Finding explain_rejection(const Recorded& mark, std::string_view why);

@@ -122,7 +122,7 @@ double Hooks::sample(Text uri, double usual) const {
 const api::Hook* Hooks::for_faults(Text uri) const {
   const api::Hook* found = nullptr;
   for_each(api::Purpose::fault, [&](const api::Hook& hook) {
-    if (recording::matches_wildcards(view(hook.uri), "*", view(uri))) found = &hook;
+    if (recording::matches_glob(view(hook.uri), view(uri))) found = &hook;
   });
   return found;
 }

@@ -42,9 +42,7 @@ bool Question::has_wildcards() const {
   return (uri + recording::to_text(arguments)).contains(recording::kRedacted);
 }
 
-bool Question::has_uri_of(const Question& asked) const {
-  return recording::matches_wildcards(uri, recording::kRedacted, asked.uri);
-}
+bool Question::has_uri_of(const Question& asked) const { return recording::matches_redacted(uri, asked.uri); }
 
 bool Question::answers(const Question& asked) const {
   return has_uri_of(asked) && recording::matches(arguments, asked.arguments);

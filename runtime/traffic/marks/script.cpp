@@ -1,5 +1,8 @@
 #include "traffic/marks/script.hpp"
 
+#include <map>
+#include <ranges>
+
 namespace plait::marks {
 namespace {
 
@@ -18,6 +21,16 @@ Script::Script(const Lens& lens, std::vector<Recorded> marks) {
     calls_.push_back({std::move(mark), std::move(question), std::move(reply)});
   }
   index_.seal();
+  if (!index_.has_wildcards()) return;
+  std::map<std::uint64_t, std::vector<Call*>> twins;
+  for (Call& call : calls_) {
+    if (call.question.has_wildcards()) twins[call.question.key()].push_back(&call);
+  }
+  for (const std::vector<Call*>& alike : twins | std::views::values) {
+    const auto outcome_of = [](const Call* call) -> const Json& { return call->recorded.outcome; };
+    if (std::ranges::adjacent_find(alike, std::not_equal_to(), outcome_of) == alike.end()) continue;
+    for (Call* call : alike) call->is_ambiguous = true;
+  }
 }
 
 std::optional<std::uint32_t> Script::find(Progress& progress, const Question& asked) const {

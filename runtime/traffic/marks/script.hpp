@@ -10,8 +10,9 @@ class Script {
  public:
   struct Call {
     Recorded recorded;
-    Question question;  // through the rules alone
-    std::string reply;  // the tape of its outcome
+    Question question;          // through the rules alone
+    std::string reply;          // the tape of its outcome
+    bool is_ambiguous = false;  // another has another outcome, and may differ from it only in a secret
   };
 
   Script(const Lens& lens, std::vector<Recorded> marks);

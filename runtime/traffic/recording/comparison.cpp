@@ -21,7 +21,7 @@ bool is_negative(const Json& integer) {
 bool leaves_match(const Json& recorded, const Json& actual) {
   if (recorded.is_string()) {
     if (!actual.is_string()) return text_of(recorded) == kRedacted;
-    return matches_wildcards(text_of(recorded), kRedacted, text_of(actual));
+    return matches_redacted(text_of(recorded), text_of(actual));
   }
   if (recorded.is_number_integer() && actual.is_number_integer() &&
       is_negative(recorded) != is_negative(actual))
@@ -46,7 +46,7 @@ void pair_members(const Json& recorded, const Json& actual, Visit visit) {
       const std::size_t last = key.find_last_not_of("0123456789");
       const std::string_view pattern = std::string_view(key).substr(0, key[last] == '#' ? last : key.size());
       const auto fitting = std::ranges::find_if(extra, [&](const auto& one) {
-        return matches_wildcards(pattern, kRedacted, one.key()) && matches(member, *one);
+        return matches_redacted(pattern, one.key()) && matches(member, *one);
       });
       if (fitting != extra.end()) {
         other = *fitting;

@@ -1,5 +1,5 @@
-// Compares what a program does now with what was recorded. Where the recording says <redacted>, anything
-// matches.
+// Compares what a program does now with what was recorded. Where the recording says <redacted>, any
+// secret matches.
 #pragma once
 
 #include <cstddef>

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -42,19 +43,30 @@ PathPattern parse_path(std::string_view text) {
   return pattern;
 }
 
-}  // namespace
-
-bool matches_wildcards(std::string_view pattern, std::string_view wildcard, std::string_view text) {
-  for (bool first = true;; first = false) {
+bool matches_wildcards(std::string_view pattern, std::string_view wildcard, std::string_view text,
+                       bool stops_at_itself) {
+  for (bool is_fixed = true;;) {
     const std::size_t next = pattern.find(wildcard);
     const std::string_view piece = pattern.substr(0, next);
-    if (next == std::string_view::npos) return first ? text == piece : text.ends_with(piece);
+    if (next == std::string_view::npos) return is_fixed ? text == piece : text.ends_with(piece);
     const std::size_t found =
-        first ? (text.starts_with(piece) ? 0 : std::string_view::npos) : text.find(piece);
+        is_fixed ? (text.starts_with(piece) ? 0 : std::string_view::npos) : text.find(piece);
     if (found == std::string_view::npos) return false;
     text.remove_prefix(found + piece.size());
     pattern.remove_prefix(next + wildcard.size());
+    is_fixed = stops_at_itself && text.starts_with(wildcard);
+    if (is_fixed) text.remove_prefix(wildcard.size());
   }
+}
+
+}  // namespace
+
+bool matches_glob(std::string_view pattern, std::string_view text) {
+  return matches_wildcards(pattern, "*", text, false);
+}
+
+bool matches_redacted(std::string_view recorded, std::string_view text) {
+  return recorded == kRedacted || matches_wildcards(recorded, kRedacted, text, true);
 }
 
 void redact_whole(Json& value, std::vector<std::string>& secrets) {
@@ -102,10 +114,11 @@ RuleSet RuleSet::parse(std::string_view text, std::string_view path) {
     const std::size_t size = std::min(text.find_first_of("\r\n"), text.size());
     const std::string_view line = trim(without_byte_order_mark(text.substr(0, size)));
     text.remove_prefix(std::min(size + (text.substr(size).starts_with("\r\n") ? 2 : 1), text.size()));
+    const std::string place = fmt::format("{}:{}", path, number);
     try {
-      if (!line.empty() && !line.starts_with('#')) rules.add(line);
+      if (!line.empty() && !line.starts_with('#')) rules.add(line, place);
     } catch (const Error& error) {
-      throw Error(fmt::format("{}:{}: {}", path, number, error.what()));
+      throw Error(fmt::format("{}: {}", place, error.what()));
     }
   }
   // Some programs know this name without asking.
@@ -113,7 +126,7 @@ RuleSet RuleSet::parse(std::string_view text, std::string_view path) {
   return rules;
 }
 
-void RuleSet::add(std::string_view line) {
+void RuleSet::add(std::string_view line, const std::string& place) {
   const std::string_view verb = take_word(line);
   const std::string uri(take_word(line));
   const bool of_bytes = verb == "ignore-bytes" || verb == "redact-bytes" || verb == "independent";
@@ -130,9 +143,9 @@ void RuleSet::add(std::string_view line) {
         fmt::format("{} needs a URI, or *, and then {}", verb, of_bytes ? "a regular expression" : "a path"));
   Group& group = verb == "independent" ? independent_ : verb.starts_with("ignore") ? ignored_ : secret_;
   if (of_bytes) {
-    group.bytes.push_back({uri, BytePattern(line)});
+    group.bytes.push_back({uri, BytePattern(line), place});
   } else {
-    group.paths.push_back({uri, parse_path(line)});
+    group.paths.push_back({uri, parse_path(line), place});
   }
 }
 
@@ -152,20 +165,23 @@ void RuleSet::add_address(std::string_view name, std::string_view address) {
       const std::size_t colon = place.rfind(':');
       std::string alias =
           fmt::format("{}{}{}", kTcp, address, colon != std::string_view::npos ? place.substr(colon) : ":*");
-      if (matches_wildcards(place.substr(0, colon), "*", name) && !rule.covers(alias))
+      if (matches_glob(place.substr(0, colon), name) && !rule.covers(alias))
         rule.aliases.push_back(std::move(alias));
     }
   }
 }
 
-std::vector<std::string> RuleSet::redactions_beside(const std::set<std::string>& peers) const {
-  std::vector<std::string> uris;
+std::set<std::string> RuleSet::places_of_redactions() const {
+  return {std::from_range, secret_.bytes | std::views::transform(&Rule<BytePattern>::place)};
+}
+
+void RuleSet::cross_off(std::string_view uri, std::string_view bytes, std::size_t from,
+                        std::set<std::string>& places) const {
   for (const Rule<BytePattern>& rule : secret_.bytes) {
-    if ((rule.uri.starts_with(kTcp) || rule.uri.starts_with("unix://")) &&
-        std::ranges::none_of(peers, [&](const std::string& peer) { return rule.covers(peer); }))
-      uris.push_back(rule.uri);
+    if (!places.contains(rule.place) || !rule.covers(uri)) continue;
+    std::vector<Span> found;
+    if (!rule.pattern.find(bytes, from, found) || !found.empty()) places.erase(rule.place);
   }
-  return uris;
 }
 
 bool RuleSet::Group::covers(std::string_view uri) const {

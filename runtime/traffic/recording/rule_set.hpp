@@ -16,8 +16,10 @@ namespace plait::recording {
 inline constexpr std::string_view kIgnored = "<ignored>";
 inline constexpr std::string_view kRedacted = "<redacted>";
 
-// In `pattern`, each `wildcard` stands for any bytes.
-bool matches_wildcards(std::string_view pattern, std::string_view wildcard, std::string_view text);
+// In `pattern`, each * stands for any bytes.
+bool matches_glob(std::string_view pattern, std::string_view text);
+// In `recorded`, each kRedacted does. But where a part of `text` is redacted too, the secret ends with that.
+bool matches_redacted(std::string_view recorded, std::string_view text);
 
 class RuleSet {
  public:
@@ -29,8 +31,11 @@ class RuleSet {
   void merge(const RuleSet& more);
   // From now on a rule for tcp://NAME:PORT also covers that port at this address.
   void add_address(std::string_view name, std::string_view address);
-  // The URIs of the redacting rules that are meant for sockets, and cover none of these.
-  [[nodiscard]] std::vector<std::string> redactions_beside(const std::set<std::string>& peers) const;
+  // Where each rule for secret bytes stands, as in FILE:LINE.
+  [[nodiscard]] std::set<std::string> places_of_redactions() const;
+  // Takes those that find a secret in these bytes out of `places`.
+  void cross_off(std::string_view uri, std::string_view bytes, std::size_t from,
+                 std::set<std::string>& places) const;
 
   [[nodiscard]] bool redacts(std::string_view uri) const;
   [[nodiscard]] bool ignores(std::string_view uri) const;
@@ -63,10 +68,11 @@ class RuleSet {
   struct Rule {
     std::string uri;
     Pattern pattern;
+    std::string place;
     std::vector<std::string> aliases;
 
     [[nodiscard]] bool covers(std::string_view other) const {
-      const auto matches = [&](const std::string& own) { return matches_wildcards(own, "*", other); };
+      const auto matches = [&](const std::string& own) { return matches_glob(own, other); };
       return matches(uri) || std::ranges::any_of(aliases, matches);
     }
   };
@@ -82,7 +88,7 @@ class RuleSet {
                                          std::size_t from = 0) const;
   };
 
-  void add(std::string_view line);
+  void add(std::string_view line, const std::string& place);
 
   Group ignored_;
   Group secret_;

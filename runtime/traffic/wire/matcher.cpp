@@ -90,9 +90,10 @@ Index Matcher::take(Index twins, std::size_t size) {
   taken_ += size;
   awaited_ = kNone;
   const Exchange* next = expected();
-  Index chosen = player_.manner().keeps_to_connections && next != nullptr && next->twins == twins
-                     ? next_
-                     : player_.repeatable(twins);
+  const bool keeps_to_it =
+      next != nullptr && next->twins == twins &&
+      (player_.manner().keeps_to_connections || next->request.contains(recording::kRedacted));
+  Index chosen = keeps_to_it ? next_ : player_.repeatable(twins);
   if (chosen == kNone) chosen = in_this_context(twins);
   if (chosen == kNone) {
     chosen = player_.first_unused(transcript_.twins[twins].list);
@@ -153,8 +154,7 @@ Index Matcher::shortest_unfinished() {
 
 Index Matcher::redacted_match() {
   const auto matches = [&](Index twins) {
-    return is_available(twins) &&
-           recording::matches_wildcards(transcript_.twins[twins].request, recording::kRedacted, rest());
+    return is_available(twins) && recording::matches_redacted(transcript_.twins[twins].request, rest());
   };
   if (const Exchange* next = expected(); next != nullptr && next->twins != kNone && matches(next->twins))
     return next->twins;

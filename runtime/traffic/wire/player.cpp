@@ -68,7 +68,7 @@ Index Player::connect(std::string_view peer, std::string_view opener) {
     return again;
   }
   const Index all = transcript_.peers[known].connections;
-  Index chosen = manner_.keeps_to_connections
+  Index chosen = manner_.keeps_to_connections || !transcript_.peers[known].redacted.empty()
                      ? first_not_in(connected_, transcript_.find_opened_by(known, opener))
                      : kNone;
   if (chosen == kNone) chosen = first_not_in(connected_, all);
@@ -168,9 +168,12 @@ void Player::note_reordering(Index exchange, Index overtaken) {
   const Exchange& early = transcript_.exchanges[exchange];
   const Exchange& late = transcript_.exchanges[overtaken];
   const bool is_certain = !early.keys.empty() && !late.keys.empty() && early.twins != late.twins;
-  if (!is_certain && std::exchange(has_doubted_, true)) return;
+  const bool is_swap = early.connection == late.connection;
+  if (!is_certain && std::exchange(is_swap ? has_swapped_ : has_doubted_, true)) return;
   add_trouble(
-      is_certain ? Trouble::Kind::conflict : Trouble::Kind::doubt,
+      is_certain ? Trouble::Kind::conflict
+      : is_swap  ? Trouble::Kind::swap
+                 : Trouble::Kind::doubt,
       fmt::format("Two requests to {} change places, so the recorded reply {}.\n  now first:      {}\n  "
                   "recorded first: {}",
                   peer_of(exchange),

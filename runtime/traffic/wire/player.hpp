@@ -17,7 +17,8 @@ struct Trouble {
   enum class Kind : std::uint8_t {
     unmatched,  // the recording has no answer
     conflict,   // its answer is for another order of requests, and the order is known to matter
-    doubt,      // the same, but the order may not matter
+    swap,       // the same on one connection, but the order may not matter
+    doubt,      // otherwise, its answer is for another order or context, which may not matter
   };
 
   Kind kind;
@@ -28,6 +29,7 @@ class Player {
  public:
   struct Manner {
     // Whether a connection keeps to the recorded one that it is like, where others have the same request.
+    // For a request with a secret it always does, since the others may have had another.
     bool keeps_to_connections = false;
     Nanoseconds shortest_delay = 0;  // that is acted out
     Nanoseconds patience = 0;        // with a request that is unfinished, or has yet to be sent
@@ -87,6 +89,7 @@ class Player {
   std::pmr::vector<Trouble> troubles_;
   std::pmr::vector<Index> missed_;  // exchanges that were shown beside a request
   int waits_in_vain_ = 0;
+  bool has_swapped_ = false;
   bool has_doubted_ = false;
 };
 

@@ -1,10 +1,12 @@
 // What a thread reads from clocks and sources of entropy is recorded as streams, one for each source.
 #pragma once
 
+#include <fmt/core.h>
 #include <time.h>
 
 #include <compare>
 #include <cstdint>
+#include <string>
 
 namespace plait::wire {
 
@@ -14,10 +16,20 @@ inline constexpr int kTime = 100;
 inline constexpr int kTimeOfDay = 101;
 inline constexpr int kEntropy = 102;
 inline constexpr int kPace = 103;
+// OpenSSL's. Its seed comes from kEntropy, on whichever thread is first, and must not shift what that one
+// draws.
+inline constexpr int kGenerator = 104;
 }  // namespace sources
+
+// What this thread's entropy counts as. Where a recording has no such stream, that of kEntropy serves.
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local int entropy_source = sources::kEntropy;
 
 // Threads are known by their lineage, as in an execution. This is the first thread until main's turn comes.
 inline constexpr std::uint64_t kBeforeMain = 1;
+
+inline std::string name_of_thread(std::string_view process, std::uint64_t lineage) {
+  return fmt::format("{}/{:x}", process, lineage);
+}
 
 struct StreamName {
   std::uint64_t thread = 0;

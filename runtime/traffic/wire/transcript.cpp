@@ -120,7 +120,8 @@ void Transcript::add_readings(const Record& record) {
   Streams& streams = processes[record.bytes("process")];
   const auto thread = static_cast<std::uint64_t>(record.integer("thread"));
   if (record.type == "random") {
-    streams[{thread, sources::kEntropy}] += record.bytes("bytes");
+    streams[{thread, record.fields.contains("generator") ? sources::kGenerator : sources::kEntropy}] +=
+        record.bytes("bytes");
     return;
   }
   const recording::Json& steps = record.field("steps");
@@ -250,9 +251,13 @@ Index Transcript::find_in_context(Index twins_index, std::uint64_t context) cons
   return find_list(key_of(Of::context, twins_index, context));
 }
 
-const Streams* Transcript::streams_of_client() const {
+std::string_view Transcript::client() const {
   const std::string_view opener = connections.empty() ? std::string_view("main") : connections.front().opener;
-  const auto found = processes.find(opener.substr(0, opener.rfind('/')));
+  return opener.substr(0, opener.rfind('/'));
+}
+
+const Streams* Transcript::streams_of_client() const {
+  const auto found = processes.find(client());
   return found != processes.end() ? &found->second : nullptr;
 }
 

@@ -67,7 +67,9 @@ class Transcript {
   [[nodiscard]] Index find_in_context(Index twins_index, std::uint64_t context) const;
   [[nodiscard]] Index find_opened_by(Index peer, std::string_view opener) const;
 
-  // Of the process that made the first connection, or else of the first process. Null if it read nothing.
+  // The process that made the first connection, or else the first process.
+  [[nodiscard]] std::string_view client() const;
+  // Null if it read nothing.
   [[nodiscard]] const Streams* streams_of_client() const;
 
   // NOLINTBEGIN(misc-non-private-member-variables-in-classes)

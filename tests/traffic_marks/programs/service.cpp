@@ -65,6 +65,7 @@ void lookups() {
   outside(variant == "start" ? "config://write" : "config://read");
   for (int key = 0; key < (variant == "fewer" ? 2 : 3); ++key) lookup(variant == "other" ? key * 5 : key);
   if (std::string_view(program_invocation_short_name) == "crashes_at_exit") std::abort();
+  if (std::string_view(program_invocation_short_name) == "fails_at_exit") std::exit(3);
 }
 
 void played() {
@@ -110,6 +111,23 @@ void secrets() {
       continue;
     }
   }
+}
+
+void writes() {
+  traffic::entry("app://pay", [] {
+    if (variant == "swap") outside("db://commit");
+    outside("db://run", std::string("set key='sesame'") + (variant == "widen" ? ", role='admin'" : ""));
+    if (variant != "swap") outside("db://commit");
+  });
+}
+
+void users() {
+  const auto look_up = [](const std::string& user) {
+    if (traffic::call("db://size", [&] { return user.size(); }, user) != user.size()) std::abort();
+  };
+  std::thread other(look_up, "carol");
+  look_up("anne");
+  other.join();
 }
 
 void many_secrets() {
@@ -213,6 +231,6 @@ int main(int count, char** arguments) {
   const std::map<std::string, void (*)()> scenarios{
       {"lookups", lookups},           {"played", played},         {"threads", threads}, {"secrets", secrets},
       {"changing", changing},         {"production", production}, {"forks", forks},     {"hashed", hashed},
-      {"many_secrets", many_secrets}, {"undeclared", undeclared}};
+      {"many_secrets", many_secrets}, {"undeclared", undeclared}, {"writes", writes},   {"users", users}};
   scenarios.at(arguments[1])();
 }

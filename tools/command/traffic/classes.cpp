@@ -6,6 +6,7 @@
 #include "data/findings.hpp"
 #include "report/story/quantities.hpp"
 #include "support/error.hpp"
+#include "support/files.hpp"
 #include "traffic/marks/call_sequence.hpp"
 #include "traffic/marks/findings.hpp"
 #include "traffic/marks/marked_replay.hpp"
@@ -234,7 +235,7 @@ void write_representatives(const Catalog& catalog, const std::set<std::uint32_t>
 
 int classes(const TrafficFiles& files, const ClassesOutputs& outputs,
             const std::vector<std::string>& program) {
-  check_outputs(files, {outputs.json, outputs.representatives});
+  check_outputs({files.recording, files.rules}, {outputs.json, outputs.representatives});
   const Entries entries(files.recording);
   require_marks(entries);
   std::optional<MarkedReplay> replay;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 
 #include "data/findings.hpp"
 #include "process.hpp"
@@ -46,7 +45,7 @@ std::string list_functions(std::string_view label, const Range& functions, Descr
 // What goes wrong in the new build alone, and shows in no mark.
 std::vector<std::string> troubles_besides(const MarkedReplay& before, const MarkedReplay& after) {
   std::vector<std::string> troubles;
-  if (WIFSIGNALED(after.rest().wait_status) && after.ending() != before.ending())
+  if (after.rest().wait_status != 0 && after.ending() != before.ending())
     troubles.push_back(fmt::format("The new build {}, and the old one {}.", after.ending(), before.ending()));
   const std::vector<std::string>& was = before.rest().differences;
   const std::vector<std::string>& is = after.rest().differences;
@@ -237,7 +236,7 @@ off_t make_input_repeatable() {
 }  // namespace
 
 int diff(const TrafficFiles& files, const Builds& builds, const std::string& json) {
-  check_outputs(files, {json});
+  check_outputs({files.recording, files.rules}, {json});
   const Entries entries(files.recording);
   require_marks(entries);
   const off_t input = make_input_repeatable();

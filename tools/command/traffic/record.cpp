@@ -9,6 +9,7 @@
 
 #include "process.hpp"
 #include "support/error.hpp"
+#include "support/files.hpp"
 #include "traffic/wire/host_names.hpp"
 #include "traffic/wire/launch.hpp"
 #include "traffic/wire/relay.hpp"
@@ -81,10 +82,10 @@ class Recording : public Supervision {
   Recording(const TrafficFiles& files, recording::RuleSet rules)
       : Supervision(files, false, Output::pass),
         name_(files.recording),
-        rules_(std::move(rules)),
+        redaction_{std::move(rules)},
         draft_(files.recording),
         writer_(draft_.path(), recording::Writer::Mode::replace),
-        outputs_{{{rules_, kStreamNames[0], false}, {rules_, kStreamNames[1], false}}} {}
+        outputs_{{{redaction_, kStreamNames[0], false}, {redaction_, kStreamNames[1], false}}} {}
 
   int run(const std::vector<std::string>& program) {
     writer_.write("start", {{"wall", time_on(CLOCK_REALTIME)}, {"steady", time_on(CLOCK_MONOTONIC)}});
@@ -98,7 +99,7 @@ class Recording : public Supervision {
         "exit", {WIFSIGNALED(status) ? Json{"signal", WTERMSIG(status)} : Json{"status", WEXITSTATUS(status)},
                  {"at", now() / 1000}});
     if (!WIFSIGNALED(status)) writer_.finish();
-    warn_of_idle_rules();
+    if (!writer_.has_failed()) warn_of_secrets_left();
     if (writer_.has_failed()) {
       const std::string problem = writer_.problem();
       throw Error(fmt::format("The recording {} is cut off{}.", name_, problem.substr(problem.rfind(':'))));
@@ -107,13 +108,12 @@ class Recording : public Supervision {
   }
 
  private:
-  void warn_of_idle_rules() {
-    const auto bare =
-        std::ranges::find_if(peers_, [&](const std::string& peer) { return !rules_.redacts(peer); });
-    if (bare == peers_.end()) return;
-    for (const std::string& uri : rules_.redactions_beside(peers_))
-      warn(fmt::format("The rule for {} applied to no connection, and nothing was redacted on {}.", uri,
-                       *bare));
+  void warn_of_secrets_left() {
+    for (const std::string& uri : redaction_.compressed)
+      warn(fmt::format("Messages on {} are compressed, so any secret inside them is in the recording.", uri));
+    if (connections_ == 0 || redaction_.idle.empty()) return;
+    for (const std::string& place : redaction_.idle)
+      warn(fmt::format("The rule at {} found no secret in any connection or output.", place));
   }
 
   Answer welcome(const std::string& process) override {
@@ -123,8 +123,7 @@ class Recording : public Supervision {
   }
 
   std::unique_ptr<Link> connect(wire::Message& question, LinkState& state) override {
-    peers_.insert(state.peer);
-    auto relay = std::make_unique<Relay>(question, state, writer_, rules_, ++connections_, now());
+    auto relay = std::make_unique<Relay>(question, state, writer_, redaction_, ++connections_, now());
     return relay->is_over() ? nullptr : std::move(relay);
   }
 
@@ -133,7 +132,7 @@ class Recording : public Supervision {
       tick();
     } else if (question == "lookup") {
       writer_.write("lookup", {{"query", fields.at("query")}, {"answer", fields.at("answer")}});
-      wire::learn_addresses(rules_, fields.at("query").get<std::string>(),
+      wire::learn_addresses(redaction_.rules, fields.at("query").get<std::string>(),
                             fields.at("answer").get<std::string>());
     } else if (question == "unrecorded" && unrecorded_.insert(fields.at("peer")).second) {
       writer_.write("unrecorded", {{"peer", fields.at("peer")}});
@@ -169,7 +168,8 @@ class Recording : public Supervision {
     for (const auto& [owner, bytes] : streams) {
       const auto& [thread, source] = owner.second;
       Json fields{{"process", processes_.at(owner.first)}, {"thread", static_cast<std::int64_t>(thread)}};
-      if (source == wire::sources::kEntropy) {
+      if (source == wire::sources::kEntropy || source == wire::sources::kGenerator) {
+        if (source == wire::sources::kGenerator) fields["generator"] = "openssl";
         fields["bytes"] = bytes;
         writer_.write("random", fields);
         continue;
@@ -181,14 +181,13 @@ class Recording : public Supervision {
   }
 
   std::string name_;
-  recording::RuleSet rules_;
+  Redaction redaction_;
   Draft draft_;
   recording::Writer writer_;
   std::array<Redactor, 2> outputs_;
   Descriptor log_file_ = memory_file({});
   ReadingLog& log_ = map_log(log_file_);
   std::vector<std::string> processes_;
-  std::set<std::string> peers_;
   std::set<std::string> unrecorded_;
   int connections_ = 0;
 };
@@ -196,6 +195,7 @@ class Recording : public Supervision {
 }  // namespace
 
 int record(const TrafficFiles& files, const std::vector<std::string>& program) {
+  check_outputs({files.rules, program.front()}, {files.recording});
   return Recording(files, recording::RuleSet::read(files.rules)).run(program);
 }
 

@@ -87,7 +87,7 @@ class Replay : public Supervision {
       warn(fmt::format("Descriptor {} is connected to {}, so the program does not get it.", number, peer));
     result_.wait_status = supervise(program);
     if (!error_.empty()) throw Error(error_);
-    if (!reordering_.empty()) (has_threads_ ? result_.notes : result_.differences).push_back(reordering_);
+    judge_order();
     compare_ends();
     std::ranges::move(player_.unmade(), std::back_inserter(result_.at_end));
     result_.connections = transcript_.connections.size();
@@ -98,6 +98,15 @@ class Replay : public Supervision {
   }
 
  private:
+  // An event loop may order its connections by timing, so a change among those is only told of.
+  void judge_order() {
+    using enum wire::Trouble::Kind;
+    if (reorderings_.empty()) return;
+    const auto& [gravest, text] = *reorderings_.begin();
+    if (has_threads_ && gravest != conflict) return;
+    (has_threads_ || gravest == doubt ? result_.notes : result_.differences).push_back(text);
+  }
+
   void compare_ends() {
     // A program that records its own marks says nothing of the rest.
     result_.compared_output = transcript_.start.has_value();
@@ -180,8 +189,11 @@ class Replay : public Supervision {
 
   void take_troubles() {
     for (const wire::Trouble& trouble : player_.troubles()) {
-      if (trouble.kind == wire::Trouble::Kind::unmatched) result_.differences.emplace_back(trouble.text);
-      if (trouble.kind == wire::Trouble::Kind::conflict && reordering_.empty()) reordering_ = trouble.text;
+      if (trouble.kind == wire::Trouble::Kind::unmatched) {
+        result_.differences.emplace_back(trouble.text);
+      } else {
+        reorderings_.emplace(trouble.kind, trouble.text);
+      }
     }
     player_.troubles().clear();
   }
@@ -210,7 +222,7 @@ class Replay : public Supervision {
   std::array<std::string, 2> printed_;
   // With several threads or processes, the order of requests is not the program's to keep.
   bool has_threads_ = false;
-  std::string reordering_;
+  std::map<wire::Trouble::Kind, std::string> reorderings_;  // the first of each kind
   std::string error_;
   Replayed result_;
 };

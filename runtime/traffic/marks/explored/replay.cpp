@@ -115,6 +115,14 @@ std::uint32_t MarkReplay::find(Request& request, const api::Mark& mark, Text arg
 
 void MarkReplay::use(Request& request, std::uint32_t number) {
   request.progress.use(number);
+  // Within an entry, the order of calls tells them apart.
+  const Script::Call& call = request.script[number];
+  if (call.is_ambiguous && (&request == outside_ || &request == unplayed_) && execution_.live_threads() > 1) {
+    execution_.outcome().doubt = fmt::format(
+        "Several recorded marks look like {} with their secrets taken out, so a thread may have got "
+        "another's result.",
+        marks::describe_call(call.question.uri, call.question.arguments));
+  }
   marks_.note_answer(mix(request.identity, number));
 }
 

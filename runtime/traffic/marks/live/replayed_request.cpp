@@ -85,8 +85,22 @@ void ReplayedRequest::answer(api::Mark& mark, Text arguments) {
   const Recorded& recorded = script_[*found].recorded;
   if (recorded.signature != view(mark.signature))
     return miss(mark, explain_types(recorded, view(mark.signature)));
+  if (entry_ && !recorded.aside && standing.has(Standing::kInside)) check_order(*found);
   mark.kept[kAnswer] = const_cast<Recorded*>(&recorded);
   script_.answer(*found, mark);
+}
+
+// One change of order is enough to tell of.
+void ReplayedRequest::check_order(std::uint32_t number) {
+  const Script::Call& call = script_[number];
+  if (has_swapped_ || cast_.rules->is_independent(call.recorded.uri,
+                                                  describe_call(call.question.uri, call.question.arguments)))
+    return;
+  has_swapped_ = latest_ > number;
+  if (has_swapped_) {
+    add_locked(explain_swap(script_[latest_].question.through_hooks(), call.question.through_hooks()));
+  }
+  latest_ = number;
 }
 
 void ReplayedRequest::reject(api::Mark& mark, Text why) {

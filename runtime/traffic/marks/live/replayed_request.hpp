@@ -65,6 +65,7 @@ class ReplayedRequest : public Request, public OpenRequest {
 
  private:
   void miss(api::Mark& mark, const Finding& finding);
+  void check_order(std::uint32_t number);
   void add_locked(const Finding& finding);
   void add_unmade(bool aside);
   void settle_locked();
@@ -78,8 +79,10 @@ class ReplayedRequest : public Request, public OpenRequest {
   std::mutex mutex_;
   OwnProgress progress_;
   std::vector<std::uint32_t> missed_;  // the calls that were nearest to a miss
+  std::uint32_t latest_ = 0;           // call of the entry's own thread
   CallSequence sequence_;
   std::string report_;
+  bool has_swapped_ = false;
   bool is_silent_ = false;
   bool has_ended_ = false;
   bool is_settled_ = false;

@@ -62,7 +62,8 @@ int WireReplay::accept_from(int number) {
 
 WireReplay::Connected WireReplay::connect(int number, const wire::Address& peer, bool later) {
   execution_.charge(kConnectionWork);
-  const wire::Index index = player().connect(peer.uri(), {});
+  const wire::Index index =
+      player().connect(peer.uri(), wire::name_of_thread(transcript_.client(), execution_.self().lineage));
   deal_with_troubles();
   wire::Connection connection{.error = transcript_.connections[index].error};
   if (const std::uint32_t fault =
@@ -138,7 +139,8 @@ void WireReplay::doubt(std::string_view why) {
 
 void WireReplay::deal_with_troubles() {
   for (const wire::Trouble& trouble : player().troubles()) {
-    if (trouble.kind != wire::Trouble::Kind::doubt) leave(trouble.text);
+    if (trouble.kind == wire::Trouble::Kind::unmatched || trouble.kind == wire::Trouble::Kind::conflict)
+      leave(trouble.text);
     doubt(trouble.text);
   }
   player().troubles().clear();
@@ -197,7 +199,8 @@ std::optional<Time> WireReplay::wall_clock_at_start() const {
 }
 
 void WireReplay::draw_entropy(const Thread& thread, void* bytes, std::size_t size) {
-  std::string_view& left = stream(thread, wire::sources::kEntropy);
+  std::string_view& own = stream(thread, wire::entropy_source);
+  std::string_view& left = own.data() != nullptr ? own : stream(thread, wire::sources::kEntropy);
   left.remove_prefix(left.copy(static_cast<char*>(bytes), size));
 }
 

@@ -36,7 +36,7 @@ struct Cursor {
 struct ThreadReadings {
   std::uint64_t lineage = wire::kBeforeMain;
   std::uint64_t chapter = 0;
-  std::array<Cursor, kClocks + 4> cursors{};
+  std::array<Cursor, kClocks + 5> cursors{};
   std::array<std::optional<std::int64_t>, other + 1> leads{};
 };
 
@@ -186,9 +186,12 @@ timespec pass_time(int source, timespec real) {
 void pass_entropy(void* bytes, std::size_t size) {
   if (!is_observed()) return;
   const Unobserved busy;
-  if (is_replaying()) take(cursor_of(wire::sources::kEntropy), bytes, size);
+  if (is_replaying()) {
+    Cursor& cursor = cursor_of(wire::entropy_source);
+    take(cursor.left.data() != nullptr ? cursor : cursor_of(wire::sources::kEntropy), bytes, size);
+  }
   for (std::size_t done = 0; log != nullptr && done < size; done += kLongestEntry)
-    append(wire::sources::kEntropy, static_cast<const char*>(bytes) + done,
+    append(wire::entropy_source, static_cast<const char*>(bytes) + done,
            std::min(size - done, kLongestEntry));
 }
 

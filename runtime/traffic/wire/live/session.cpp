@@ -116,7 +116,7 @@ std::optional<wire::Message> ask(std::string_view question, recording::Json fiel
   return answer;
 }
 
-std::string name_of_thread() { return fmt::format("{}/{:x}", process->name, lineage()); }
+std::string name_of_thread() { return wire::name_of_thread(process->name, lineage()); }
 
 std::span<const std::string> own_variables() {
   session();

@@ -7,6 +7,7 @@
 
 #include "traffic/wire/interpose.hpp"
 #include "traffic/wire/lookups.hpp"
+#include "traffic/wire/streams.hpp"
 
 namespace plait::wire {
 namespace {
@@ -14,11 +15,12 @@ namespace {
 // `real` is null if the library was loaded where dlsym does not look.
 int draw(int (*real)(unsigned char*, int), unsigned char* bytes, int size) {
   if (real != nullptr && !stands_in()) return real(bytes, size);
-  for (ssize_t done = 0, count = 0; done < size; done += count) {
+  entropy_source = sources::kGenerator;
+  ssize_t count = 0;
+  for (ssize_t done = 0; done < size && count >= 0; done += count)
     count = TEMP_FAILURE_RETRY(getrandom(bytes + done, size - done, 0));
-    if (count < 0) return 0;
-  }
-  return 1;
+  entropy_source = sources::kEntropy;
+  return count >= 0 ? 1 : 0;
 }
 
 }  // namespace

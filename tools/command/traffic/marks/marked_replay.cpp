@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 #include <sys/wait.h>
 
-#include <filesystem>
-
 #include "report/story/quantities.hpp"
 #include "support/error.hpp"
 #include "traffic/marks/summary.hpp"
@@ -46,16 +44,6 @@ void MarkedReplay::require_entries() const {
       fmt::format("{} {} and replayed none of the recording's entries. It must make them again, or send them "
                   "in with a Player.{}",
                   program_, ending_, fates_.strays().empty() ? "" : "\n" + fates_.strays().front().first));
-}
-
-void check_outputs(const TrafficFiles& files, std::initializer_list<std::string> outputs) {
-  for (const std::string& output : outputs) {
-    for (const std::string& input : {files.recording, files.rules}) {
-      std::error_code is_missing;
-      if (std::filesystem::equivalent(input, output, is_missing))
-        throw Error(fmt::format("Writing {} would destroy it. Name another file.", output));
-    }
-  }
 }
 
 void require_marks(const Entries& entries) {

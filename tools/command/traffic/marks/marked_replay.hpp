@@ -30,8 +30,6 @@ class MarkedReplay {
   std::string ending_;
 };
 
-// Throws Error if one of them is an input.
-void check_outputs(const TrafficFiles& files, std::initializer_list<std::string> outputs);
 // Throws Error unless the recording has entries. Standard error is told if it was cut off.
 void require_marks(const Entries& entries);
 

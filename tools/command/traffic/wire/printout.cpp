@@ -36,9 +36,7 @@ std::optional<std::string> compare_printouts(const std::string& stream, std::str
   for (std::size_t number = 1; !before.empty() || (!after.empty() && !is_cut); ++number) {
     const std::string_view was = take_line(before);
     const std::string_view is = take_line(after);
-    if (recording::matches_wildcards(was, recording::kRedacted, is) ||
-        (is_cut && before.empty() && is.starts_with(was)))
-      continue;
+    if (recording::matches_redacted(was, is) || (is_cut && before.empty() && is.starts_with(was))) continue;
     const bool is_shuffled = recorded.size() == now.size() && sorted_lines(recorded) == sorted_lines(now);
     const auto [shown_now, shown_before] = wire::quoted_where_they_part(is, was);
     return fmt::format("What the program prints on {} differs in line {}{}.\n  now:      {}\n  recorded: {}",

@@ -17,6 +17,11 @@ std::string Redactor::pass(std::string_view bytes) {
 
 std::string Redactor::flush() {
   if (released_ == text_.size()) return {};
+  redaction_.rules.cross_off(uri_, text_, from_, redaction_.idle);
+  static const recording::BytePattern kCompression(
+      "(?i)^(?:content|transfer)-encoding: *(?:gzip|deflate|br|zstd)");
+  if (std::vector<recording::Span> found; kCompression.find(text_, 0, found) && !found.empty())
+    redaction_.compressed.insert(uri_);
   std::string out;
   for (const recording::Span& span : rules_.secret_spans(uri_, text_, from_)) {
     if (span.end <= released_) continue;

@@ -7,17 +7,25 @@
 
 namespace plait {
 
+// The rules of one recording, and what its streams have shown of them.
+struct Redaction {
+  recording::RuleSet rules;
+  std::set<std::string> idle = rules.places_of_redactions();
+  std::set<std::string> compressed;  // the streams in which rules could not see everything
+};
+
 class Redactor {
  public:
   // A reply keeps its length, since the program that reads it in replay may have been told that.
-  Redactor(const recording::RuleSet& rules, std::string uri, bool keeps_length)
-      : rules_(rules), uri_(std::move(uri)), keeps_length_(keeps_length) {}
+  Redactor(Redaction& redaction, std::string uri, bool keeps_length)
+      : redaction_(redaction), rules_(redaction.rules), uri_(std::move(uri)), keeps_length_(keeps_length) {}
 
   // Both return what may be written now.
   std::string pass(std::string_view bytes);
   std::string flush();
 
  private:
+  Redaction& redaction_;
   const recording::RuleSet& rules_;
   std::string uri_;
   bool keeps_length_;

@@ -9,16 +9,16 @@ namespace plait {
 
 using wire::End;
 
-Relay::Relay(wire::Message& question, LinkState& state, recording::Writer& writer,
-             const recording::RuleSet& rules, int id, wire::Nanoseconds now)
+Relay::Relay(wire::Message& question, LinkState& state, recording::Writer& writer, Redaction& redaction,
+             int id, wire::Nanoseconds now)
     : Link(question, state),
       writer_(writer),
       id_(id),
       opener_(question.fields.at("opener")),
       began_(now),
       now_(now),
-      out_{"send", {rules, state.peer, false}},
-      in_{"receive", {rules, state.peer, true}},
+      out_{"send", {redaction, state.peer, false}},
+      in_{"receive", {redaction, state.peer, true}},
       is_marked_(question.fields.at("marked")) {
   if (const std::optional<wire::Address> local = wire::Address::own(socket().number()))
     state.local = local->uri();

@@ -9,8 +9,8 @@ namespace plait {
 
 class Relay : public Link {
  public:
-  Relay(wire::Message& question, LinkState& state, recording::Writer& writer, const recording::RuleSet& rules,
-        int id, wire::Nanoseconds now);
+  Relay(wire::Message& question, LinkState& state, recording::Writer& writer, Redaction& redaction, int id,
+        wire::Nanoseconds now);
 
   wire::Nanoseconds pump(wire::Nanoseconds now) override;
   void finish(wire::Nanoseconds now) override;
