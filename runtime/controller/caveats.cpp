@@ -26,6 +26,7 @@ void Caveats::add(const Outcome& outcome) {
   all_.shares_files |= outcome.shares_files;
   all_.mixes_sizes |= outcome.mixes_sizes;
   all_.read_clock |= outcome.read_clock;
+  all_.took_signal |= outcome.took_signal;
   all_.reused_blocks |= outcome.reused_blocks;
   all_.offered_spurious |= outcome.offered_spurious;
   all_.offered_faults |= outcome.offered_faults;
@@ -36,7 +37,7 @@ void Caveats::add(const Outcome& outcome) {
 
 bool Caveats::sees_everything(const Program& program) const {
   return program.hooks && program.unhooked_sources.empty() && !all_.folded && !all_.opaque &&
-         !all_.forgot_stores && !all_.mixes_sizes && !cut_ && !strayed();
+         !all_.forgot_stores && !all_.mixes_sizes && !all_.took_signal && !cut_ && !strayed();
 }
 
 std::vector<std::string> Caveats::notes(const Program& program) const {
@@ -81,6 +82,8 @@ std::vector<std::string> Caveats::bounds(const Program& program, const Rules& ru
   if (all_.mixes_sizes) bounds.emplace_back("atomics that overlap in part order all that came before them");
   if (all_.reused_blocks && rules.canonical)
     bounds.emplace_back("a freed block was not watched once its place was allocated again");
+  if (all_.took_signal)
+    bounds.emplace_back("a signal interrupts the first thread only in a sleep or a wait for descriptors");
   if (all_.shares_files) bounds.emplace_back("threads share files on disk only under locks");
   if (all_.offered_spurious) bounds.push_back(fmt::format("at most {} spurious wakeups", rules.spurious));
   if (rules.recording != 0) bounds.emplace_back("the outside answers as in the recording");

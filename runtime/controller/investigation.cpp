@@ -197,6 +197,12 @@ class Investigation {
           "This process has threads that were started outside the test, and Plait does not run those. If the "
           "test waits for one, start it inside the test.");
     }
+    if (outcome.removed_files) {
+      findings_.notes.emplace_back(
+          "The execution's temporary files and new directories have been removed. To keep a file, write it "
+          "to a "
+          "directory that exists before the search.");
+    }
     findings_.verdict = Verdict::failed;
     findings_.failure = {
         outcome.kind,    outcome.message, token,         case_.replay_command(pasteable(token)),

@@ -73,7 +73,8 @@ bool Runner::has_loaded_code_without_hooks(Execution& execution) const {
 // Those of an execution that reached its end are the program's to keep, and a debugger's user may want a
 // look.
 void Runner::clear_new_files() {
-  if (stage_.outcome.ending != Ending::completed && reset_ != Reset::debugged) stage_.new_files.remove();
+  if (stage_.outcome.ending != Ending::completed && reset_ != Reset::debugged)
+    stage_.outcome.removed_files = stage_.new_files.remove();
   stage_.new_files = {};
 }
 

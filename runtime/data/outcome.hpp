@@ -49,6 +49,8 @@ struct PlainOutcome {
   bool shares_files = false;   // several threads used files at once, and some changed them
   bool mixes_sizes = false;    // it had atomics of different sizes on the same bytes
   bool read_clock = false;     // while there were several threads
+  bool took_signal = false;    // a thread ran the handler of a signal that Linux would give the first one
+  bool removed_files = false;  // it was cut short, and Plait has cleared its scratch files away
   bool reused_blocks = false;  // malloc gave a freed block out again
   bool raced_apart = false;    // it failed with a race whose accesses were not side by side
   bool irreversible = false;   // it changed memory in a way that the fast reset cannot undo

@@ -129,6 +129,8 @@ struct alignas(64) Thread : Pending {
   std::int64_t output_before = 0;  // when this much had been printed
   std::uint64_t blocked_signals = 0;
   std::uint64_t pending_signals = 0;
+  int interrupted_by = 0;   // a signal that has ended its wait
+  int raising = 0;          // how many of its calls of raise are under way
   void* request = nullptr;  // the recorded entry that its marked calls belong to
   char name[16] = {};
 };

@@ -17,6 +17,10 @@ std::filesystem::path full_path(int directory, const char* path) {
   return std::filesystem::canonical(base / path, ignored);
 }
 
+bool holds_data(const struct stat& status) {
+  return (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) && status.st_size != 0;
+}
+
 bool is_unchanged(const std::filesystem::path& path, const struct stat& before) {
   struct stat now{};
   return stat(path.c_str(), &now) == 0 && now.st_ino == before.st_ino && now.st_size == before.st_size &&
@@ -42,21 +46,30 @@ void NewFiles::watch_if_older(int directory, const char* path) {
     older_.emplace(full_path(directory, path), status);
 }
 
-void NewFiles::remove() const {
-  if (!std::ranges::all_of(older_, [](const auto& file) { return is_unchanged(file.first, file.second); }))
-    return;
-  for (const std::filesystem::path& root : roots_) remove(root);
+void NewFiles::note_removal(int directory, const char* path) {
+  struct stat status{};
+  has_lost_older_ |= fstatat(directory, path, &status, AT_SYMLINK_NOFOLLOW) == 0 && holds_data(status) &&
+                     !own_.contains({status.st_dev, status.st_ino});
 }
 
-void NewFiles::remove(const std::filesystem::path& path) const {
+bool NewFiles::remove() const {
+  if (has_lost_older_ ||
+      !std::ranges::all_of(older_, [](const auto& file) { return is_unchanged(file.first, file.second); }))
+    return false;
+  return std::ranges::count_if(roots_, [this](const auto& root) { return remove(root); }) != 0;
+}
+
+bool NewFiles::remove(const std::filesystem::path& path) const {
   struct stat status{};
-  if (lstat(path.c_str(), &status) != 0 || !own_.contains({status.st_dev, status.st_ino})) return;
+  if (lstat(path.c_str(), &status) != 0 || !own_.contains({status.st_dev, status.st_ino})) return false;
   std::error_code error;
+  bool had_data = holds_data(status);
   if (S_ISDIR(status.st_mode)) {
     for (std::filesystem::directory_iterator entry(path, error); entry != end(entry); entry.increment(error))
-      remove(entry->path());
+      had_data |= remove(entry->path());
   }
   std::filesystem::remove(path, error);
+  return had_data;
 }
 
 }  // namespace plait

@@ -22,19 +22,23 @@ class NewFiles {
   // Before a file is opened for reading. If it is older and then changes or goes, a new one may hold all that
   // is left of it, so nothing is removed.
   void watch_if_older(int directory, const char* path);
+  // Before an entry is removed or replaced. If it is an older file, then likewise.
+  void note_removal(int directory, const char* path);
 
   [[nodiscard]] bool has_roots() const { return !roots_.empty(); }
-  [[nodiscard]] bool knows_anything() const { return has_roots() || !older_.empty(); }
+  [[nodiscard]] bool knows_anything() const { return has_roots() || !older_.empty() || has_lost_older_; }
 
-  // Removes nothing but what was added, so a directory that has anything else in it stays.
-  void remove() const;
+  // Removes nothing but what was added, so a directory that has anything else in it stays. Returns whether a
+  // file with something in it went.
+  bool remove() const;
 
  private:
-  void remove(const std::filesystem::path& path) const;
+  bool remove(const std::filesystem::path& path) const;
 
   std::vector<std::filesystem::path> roots_;
   std::set<std::pair<dev_t, ino_t>> own_;
   std::map<std::filesystem::path, struct stat> older_;
+  bool has_lost_older_ = false;
 };
 
 }  // namespace plait

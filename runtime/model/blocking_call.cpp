@@ -59,7 +59,7 @@ bool BlockingCall::wait_until_ready() {
   pollfd set{number_, events_, 0};
   // poll cannot see every obstacle, such as a full backlog at the other end. Then any change may be the one.
   const bool poll_can_tell = poll(&set, 1, 0) == 0;
-  return wait({&set, poll_can_tell ? 1U : 0U}, deadline_);
+  return wait({&set, poll_can_tell ? 1U : 0U}, deadline_, deadline_ == kNever);
 }
 
 }  // namespace plait

@@ -36,7 +36,7 @@ class BlockingCall : public DescriptorCall {
         changed();
         return finish(result);
       }
-      if (error != EAGAIN || !blocks_ || !wait_until_ready()) return fail(error);
+      if (error != EAGAIN || !blocks_ || !wait_until_ready()) return fail(is_interrupted() ? EINTR : error);
     }
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/process.hpp"
+#include "model/signals.hpp"
 #include "traffic/wire/explored/wire_replay.hpp"
 
 namespace plait {
@@ -84,14 +85,16 @@ void Clock::yield() {
   if (stepped) execution_.record(Op::yield);
 }
 
-void Clock::sleep_until(Time deadline) {
+bool Clock::sleep_until(Time deadline) {
   if (deadline <= execution_.timers().now()) {
     yield();
-    return;
+    return true;
   }
   execution_.record(Op::sleep, nullptr, deadline - now());
   execution_.self().object = 0;
-  execution_.wait(Op::sleep, nullptr, deadline);
+  if (!execution_.wait(Op::sleep, nullptr, deadline)) return true;
+  run_signal_handler(execution_);
+  return false;
 }
 
 std::optional<Time> Clock::at(clockid_t clock, const timespec& moment) {

@@ -20,7 +20,8 @@ class Clock {
   [[nodiscard]] std::optional<timespec> peek(clockid_t clock) const;
   // For another primitive whose answer depends on the time. It is no scheduling point.
   [[nodiscard]] Time now() const;
-  void sleep_until(Time deadline);
+  // Returns false if a signal ends it.
+  bool sleep_until(Time deadline);
   void yield();
 
   // The virtual time at which `clock` shows `moment`. Empty if either is invalid.

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "model/clock.hpp"
+#include "model/signals.hpp"
 #include "traffic/wire/explored/wire_replay.hpp"
 
 namespace plait {
@@ -135,7 +136,7 @@ void DescriptorCall::wake_everyone() {
   wake_if(execution_, [](const Waiter& /*waiter*/) { return true; });
 }
 
-bool DescriptorCall::wait(std::span<pollfd> set, Time deadline) {
+bool DescriptorCall::wait(std::span<pollfd> set, Time deadline, bool restarts) {
   if (deadline <= execution_.timers().now()) return false;
   Thread& self = execution_.self();
   watch_idleness();
@@ -154,9 +155,10 @@ bool DescriptorCall::wait(std::span<pollfd> set, Time deadline) {
         "the execution can make ready.",
         name_, table_.awaited_outside));
   }
+  if (self.interrupted_by != 0) is_interrupted_ = !run_signal_handler(execution_) || !restarts;
   if (woken) record();
   resume();
-  return true;
+  return !is_interrupted_;
 }
 
 void DescriptorCall::refuse(std::string_view why) const {

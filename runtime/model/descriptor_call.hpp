@@ -70,8 +70,10 @@ class DescriptorCall {
   // The same before one that may find nothing, and be repeated until it does.
   void reach_attempt();
   void changed();
-  // Blocks until something in the set may be ready. Returns false once the deadline has passed.
-  bool wait(std::span<pollfd> set, Time deadline);
+  // Blocks until something in the set may be ready. Returns false once the deadline has passed, or if a
+  // signal interrupts the call. One that `restarts` goes on if the signal's action asks for that.
+  bool wait(std::span<pollfd> set, Time deadline, bool restarts = false);
+  [[nodiscard]] bool is_interrupted() const { return is_interrupted_; }
   void wake_everyone();
   // From now on, a hang that waits for the outside is not taken for a deadlock.
   void watch_idleness();
@@ -102,6 +104,7 @@ class DescriptorCall {
   const char* name_;
   int errno_before_ = errno;
   bool recorded_ = false;
+  bool is_interrupted_ = false;
 };
 
 }  // namespace plait

@@ -35,6 +35,7 @@ bool FileCall::begin(Execution& execution) const {
   NewFiles& files = execution.stage().new_files;
   const int error = errno;
   if (opens_to_read && path != nullptr) files.watch_if_older(directory, path);
+  if (effect == Effect::removes) files.note_removal(directory, path);
   const auto adds_entry = [&] {
     return effect == Effect::makes_directory ||
            (effect == Effect::may_create && faccessat(directory, path, F_OK, AT_SYMLINK_NOFOLLOW) != 0);

@@ -11,7 +11,7 @@
 namespace plait {
 
 struct FileCall {
-  enum class Effect : std::uint8_t { reads, writes, may_create, makes_directory, makes_temporary };
+  enum class Effect : std::uint8_t { reads, writes, removes, may_create, makes_directory, makes_temporary };
 
   static FileCall opening(int directory, const char* path, int flags) {
     const Effect effect = (flags & O_CREAT) != 0   ? Effect::may_create

@@ -54,9 +54,10 @@ std::uint64_t fingerprint(Execution& execution, std::uint64_t memory) {
       hash = mix(hash, address_of(thread.result));
       continue;
     }
-    hash = mix_all(mix_vector(hash, thread.at_exit),
-                   {thread.arguments, address_of(thread.argument), thread.random_calls,
-                    thread.blocked_signals, address_of(thread.request)});
+    hash =
+        mix_all(mix_vector(hash, thread.at_exit),
+                {thread.arguments, address_of(thread.argument), thread.random_calls, thread.blocked_signals,
+                 static_cast<std::uint64_t>(thread.interrupted_by), address_of(thread.request)});
     if (thread.op != Op::start)
       hash = hash_bytes(pointer_to(thread.live_stack().begin), thread.live_stack().size(), hash);
   }

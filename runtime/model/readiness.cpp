@@ -27,7 +27,7 @@ int Readiness::look_until_ready(std::span<pollfd> set, Time timeout, Look look) 
   deadline_ = Clock(execution_).after(timeout);
   int found = look();
   while (found == 0 && wait(set, deadline_)) found = look();
-  return finish(found);
+  return is_interrupted() ? fail(EINTR) : finish(found);
 }
 
 Time Readiness::time_left() const { return std::max(deadline_ - execution_.timers().now(), Time{0}); }

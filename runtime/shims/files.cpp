@@ -51,10 +51,13 @@ PLAIT_FILE_SHIM(int, mkdir, (const char* path, mode_t mode), (path, mode), Effec
 PLAIT_FILE_SHIM(int, mkdirat, (int at, const char* path, mode_t mode), (at, path, mode), Effect::makes_directory, path, at)
 PLAIT_FILE_SHIM(char*, mkdtemp, (char* path), (path), Effect::makes_temporary, path)
 PLAIT_FILE_SHIM(int, mkstemp, (char* path), (path), Effect::makes_temporary, path)
-PLAIT_FILE_SHIM(int, rename, (const char* from, const char* to), (from, to), Effect::writes)
-PLAIT_FILE_SHIM(int, remove, (const char* path), (path), Effect::writes)
-PLAIT_FILE_SHIM(int, unlink, (const char* path), (path), Effect::writes)
-PLAIT_FILE_SHIM(int, unlinkat, (int at, const char* path, int flags), (at, path, flags), Effect::writes)
+PLAIT_FILE_SHIM(int, mkostemp, (char* path, int flags), (path, flags), Effect::makes_temporary, path)
+PLAIT_FILE_SHIM(int, mkstemps, (char* path, int suffix), (path, suffix), Effect::makes_temporary, path)
+PLAIT_FILE_SHIM(int, mkostemps, (char* path, int suffix, int flags), (path, suffix, flags), Effect::makes_temporary, path)
+PLAIT_FILE_SHIM(int, rename, (const char* from, const char* to), (from, to), Effect::removes, to)
+PLAIT_FILE_SHIM(int, remove, (const char* path), (path), Effect::removes, path)
+PLAIT_FILE_SHIM(int, unlink, (const char* path), (path), Effect::removes, path)
+PLAIT_FILE_SHIM(int, unlinkat, (int at, const char* path, int flags), (at, path, flags), Effect::removes, path, at)
 PLAIT_FILE_SHIM(ssize_t, pread, (int file, void* bytes, size_t size, off_t at), (file, bytes, size, at), Effect::reads)
 PLAIT_FILE_SHIM(ssize_t, pwrite, (int file, void* bytes, size_t size, off_t at), (file, bytes, size, at), Effect::writes)
 // clang-format on
@@ -77,6 +80,9 @@ PLAIT_ALSO(fopen64, fopen);
 PLAIT_ALSO(freopen64, freopen);
 PLAIT_ALSO(creat64, creat);
 PLAIT_ALSO(mkstemp64, mkstemp);
+PLAIT_ALSO(mkostemp64, mkostemp);
+PLAIT_ALSO(mkstemps64, mkstemps);
+PLAIT_ALSO(mkostemps64, mkostemps);
 PLAIT_ALSO(pread64, pread);
 PLAIT_ALSO(pwrite64, pwrite);
 

@@ -1,4 +1,4 @@
-// Signal masks and actions. A thread may raise a signal on itself, but none is ever sent to it.
+// Signal masks and actions. A thread may signal itself or the process, but not another thread.
 #include <fmt/core.h>
 #include <pthread.h>
 #include <signal.h>
@@ -6,6 +6,7 @@
 
 #include "detectors/signals.hpp"
 #include "execution/signal_mask.hpp"
+#include "model/signals.hpp"
 #include "model/threads.hpp"
 #include "shims/shim.hpp"
 
@@ -13,8 +14,6 @@ namespace plait {
 namespace {
 
 using Handler = void (*)(int);
-
-bool is_held_back(int signal) { return running != nullptr && SignalMask(*running).hold_back(signal); }
 
 // Only a signal that is pending already can be waited for. Without one, a call that would not block gives -1.
 int accept_signal(Execution& execution, const char* call, const sigset_t& set, siginfo_t* info, bool blocks) {
@@ -74,14 +73,24 @@ PLAIT_SHIM(int, sigaltstack, const stack_t* stack, stack_t* previous) {
   return 0;
 }
 
-PLAIT_SHIM(int, raise, int signal) { return is_held_back(signal) ? 0 : PLAIT_REAL(raise)(signal); }
+PLAIT_SHIM(int, raise, int signal) {
+  Thread* self = running;
+  if (self == nullptr) return PLAIT_REAL(raise)(signal);
+  if (SignalMask(*self).hold_back(signal)) return 0;
+  // The kernel blocks signals for all fibers while any of them is in a handler.
+  const sigset_t none{};
+  if (self->raising++ == 0) PLAIT_REAL(pthread_sigmask)(SIG_SETMASK, &none, nullptr);
+  const int result = PLAIT_REAL(raise)(signal);
+  --self->raising;
+  return result;
+}
 
 PLAIT_SHIM(int, kill, pid_t process, int signal) {
-  if (running == nullptr || process != getpid() || !SignalMask(*running).blocks(signal)) {
+  if (running == nullptr || process != getpid() || signal <= 0 || signal >= NSIG)
     return PLAIT_REAL(kill)(process, signal);
-  }
-  PLAIT_ENTER();
-  execution.refuse("Plait does not support kill with a signal that only another thread could receive.");
+  PLAIT_ENTER(signal);
+  signal_process(execution, signal);
+  return 0;
 }
 
 PLAIT_SHIM(int, sigpending, sigset_t* set) {
@@ -108,9 +117,8 @@ PLAIT_SHIM(int, sigtimedwait, const sigset_t* set, siginfo_t* info, const timesp
 }
 
 PLAIT_SHIM(int, pthread_kill, pthread_t handle, int signal) {
-  if (running == nullptr || pthread_equal(handle, pthread_self()) != 0) {
-    return is_held_back(signal) ? 0 : PLAIT_REAL(pthread_kill)(handle, signal);
-  }
+  if (running == nullptr) return PLAIT_REAL(pthread_kill)(handle, signal);
+  if (pthread_equal(handle, pthread_self()) != 0) return plait_shim_raise(signal) == 0 ? 0 : errno;
   PLAIT_ENTER();
   if (signal != 0) execution.refuse("Plait does not support pthread_kill on another thread.");
   (void)Threads(execution).find(handle);

@@ -115,6 +115,8 @@ PLAIT_SHIM(long, syscall, long number, std::uintptr_t a, std::uintptr_t b, std::
 #endif
     case SYS_epoll_pwait: return epoll_wait(narrow(a), pointer_to<epoll_event>(b), narrow(c), narrow(d));
     case SYS_exit_group: _exit(narrow(a));
+    // LLVM's OpenMP would check the answer against the real machine. This way it asks sysconf.
+    case SYS_sched_getaffinity:
     // Callers fall back on epoll_wait, which Plait can see.
     case SYS_epoll_pwait2:
     case SYS_io_uring_setup: return fail_with(ENOSYS);

@@ -40,11 +40,13 @@ std::optional<timespec> read_between_steps(clockid_t clock) {
   return (now.tv_sec * 1'000'000'000) + now.tv_nsec;
 }
 
-int sleep_for(Execution& execution, const timespec& duration) {
+int sleep_for(Execution& execution, const timespec& duration, timespec* remaining) {
   Clock clock(execution);
   const std::optional<Time> deadline = clock.after(duration);
-  if (deadline) clock.sleep_until(*deadline);
-  return deadline ? 0 : EINVAL;
+  if (!deadline) return EINVAL;
+  if (clock.sleep_until(*deadline)) return 0;
+  if (remaining != nullptr) *remaining = Clock::to_timespec(std::max<Time>(*deadline - clock.now(), 0));
+  return EINTR;
 }
 
 }  // namespace
@@ -114,27 +116,27 @@ PLAIT_SHIM(clock_t, clock) {
 
 PLAIT_SHIM(int, nanosleep, const timespec* duration, timespec* remaining) {
   PLAIT_ENTER_OR_FORWARD(nanosleep, duration, remaining);
-  return fail_with(sleep_for(execution, *duration));
+  return fail_with(sleep_for(execution, *duration, remaining));
 }
 
 PLAIT_SHIM(int, clock_nanosleep, clockid_t clock, int flags, const timespec* time, timespec* remaining) {
   PLAIT_ENTER_OR_FORWARD(clock_nanosleep, clock, flags, time, remaining);
   const std::optional<Time> deadline = Clock::at(clock, *time);
   if (!deadline || clock == CLOCK_THREAD_CPUTIME_ID) return EINVAL;
-  if ((flags & TIMER_ABSTIME) == 0) return sleep_for(execution, *time);
-  Clock(execution).sleep_until(*deadline);
-  return 0;
+  if ((flags & TIMER_ABSTIME) == 0) return sleep_for(execution, *time, remaining);
+  return Clock(execution).sleep_until(*deadline) ? 0 : EINTR;
 }
 
 PLAIT_SHIM(int, usleep, useconds_t microseconds) {
   PLAIT_ENTER_OR_FORWARD(usleep, microseconds);
-  return sleep_for(execution, Clock::to_timespec(Time{microseconds} * 1000));
+  return fail_with(sleep_for(execution, Clock::to_timespec(Time{microseconds} * 1000), nullptr));
 }
 
 PLAIT_SHIM(unsigned, sleep, unsigned seconds) {
   PLAIT_ENTER_OR_FORWARD(sleep, seconds);
-  sleep_for(execution, {seconds, 0});
-  return 0;
+  timespec remaining{};
+  fail_with(sleep_for(execution, {seconds, 0}, &remaining));
+  return remaining.tv_sec;
 }
 
 PLAIT_SHIM(int, sched_yield) {

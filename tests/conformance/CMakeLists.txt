@@ -1,4 +1,4 @@
-set(topics posix standard_library time_and_spins descriptors sockets refusals)
+set(topics posix standard_library time_and_spins descriptors sockets signals refusals)
 list(TRANSFORM topics APPEND .cpp OUTPUT_VARIABLE sources)
 add_executable(conformance main.cpp ${sources})
 plait_compile_by_directory(conformance)

@@ -9,7 +9,6 @@
 
 #include <atomic>
 #include <climits>
-#include <csignal>
 #include <thread>
 
 #include "conformance.hpp"
@@ -249,25 +248,15 @@ CONFORMS(keys_are_destroyed_and_once_runs_once) {
   CHECK(made == 1 && destroyed == 2);
 }
 
-CONFORMS(a_raised_signal_waits_until_it_is_unblocked) {
-  static volatile std::sig_atomic_t handled = 0;
-  std::signal(SIGUSR1, [](int signal) { handled = signal; });
-  sigset_t set{};
-  sigaddset(&set, SIGUSR1);
-  CHECK(pthread_sigmask(-1, &set, nullptr) == EINVAL);
-  CHECK(pthread_sigmask(SIG_BLOCK, &set, nullptr) == 0 && raise(SIGUSR1) == 0 && handled == 0);
-  CHECK(sigpending(&set) == 0 && sigismember(&set, SIGUSR1) == 1);
-  CHECK(pthread_sigmask(SIG_UNBLOCK, &set, nullptr) == 0 && handled == SIGUSR1);
-}
-
-PASSES(a_handler_that_strict_c_sets_is_gone_in_the_next_execution) {
-  CHECK(__sysv_signal(SIGUSR2, [](int /*signal*/) {}) == SIG_DFL);
-}
-
 FAILS(a_handler_from_on_exit_runs_and_gets_the_status, "assertion") {
   static int argument = 0;
   on_exit([](int status, void* given) { CHECK(status != 7 || given != &argument); }, &argument);
   exit(7);
+}
+
+PASSES(the_system_call_for_affinity_does_not_show_the_real_machine) {
+  cpu_set_t set{};
+  CHECK_ERRNO(syscall(SYS_sched_getaffinity, 0, sizeof set, &set), ENOSYS);
 }
 
 CONFORMS(c11_threads_have_their_own_codes) {

@@ -98,9 +98,12 @@ TEST_F(Files, OfAnUnfinishedExecutionAreNotInTheWayOfTheNext) {
       std::filesystem::rename("scratch/deep/data", "scratch/renamed");
       char pattern[] = "tempXXXXXX";
       close(mkstemp(pattern));
+      char other[] = "scratch/XXXXXX.txt";
+      close(mkostemps(other, 4, 0));
       deadlock();
     });
     EXPECT_EQ(found.kind, "deadlock") << found.report;
+    EXPECT_THAT(found.report, HasSubstr("have been removed"));
     EXPECT_EQ(entries(), Outcomes{});
   }
 }
@@ -135,6 +138,19 @@ TEST_F(Files, StayIfTheyMayHoldAllThatIsLeftOfAnOlderOne) {
   EXPECT_THAT(leftovers_after([] { std::filesystem::resize_file("older", 0); }),
               testing::Contains("archive/copy"));
   EXPECT_THAT(leftovers_after([] {}), UnorderedElementsAre("older"));
+}
+
+TEST_F(Files, StayIfAnOlderOneHasGoneThatWasReadBeforeTheSearch) {
+  write_count(7);
+  const Result found = explore({}, [count = read_count()] {
+    if (mkdir("archive", 0777) == 0) {
+      std::ofstream("archive/count") << count;
+      unlink("count");
+    }
+    deadlock();
+  });
+  EXPECT_EQ(found.kind, "deadlock") << found.report;
+  EXPECT_THAT(entries(), UnorderedElementsAre("archive", "archive/count"));
 }
 
 }  // namespace
