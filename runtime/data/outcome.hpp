@@ -52,7 +52,7 @@ struct PlainOutcome {
   bool took_signal = false;    // a thread ran the handler of a signal that Linux would give the first one
   bool removed_files = false;  // it was cut short, and Plait has cleared its scratch files away
   bool reused_blocks = false;  // malloc gave a freed block out again
-  bool raced_apart = false;    // it failed with a race whose accesses were not side by side
+  bool raced_apart = false;    // it failed with a race whose accesses were not seen side by side
   bool irreversible = false;   // it changed memory in a way that the fast reset cannot undo
   bool forgot_stores = false;  // a load might have read a store older than the model keeps
   bool steered = false;        // a reply was held back, to keep to the order of the recording

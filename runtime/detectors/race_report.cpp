@@ -64,4 +64,17 @@ void report_race(Execution& execution, const Race& race) {
                  mix(low, high));
 }
 
+void report_race_with_unseen_write(Execution& execution, std::uintptr_t address, const Use& use) {
+  if (Recorder* recorder = execution.recorder())
+    recorder->trace().failing_object = recorder->index_of(execution, address, ObjectKind::memory);
+  execution.outcome().raced_apart = true;
+  execution.fail(
+      FailureKind::data_race,
+      fmt::format("This {} races with another thread's write, which changes the value just before it. That "
+                  "write has no hook: look for an assignment of a struct that a call returns, or a call that "
+                  "fills it in.",
+                  describe(use)),
+      use.site);
+}
+
 }  // namespace plait

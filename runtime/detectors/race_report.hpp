@@ -14,5 +14,7 @@ struct Race {
 };
 
 [[noreturn]] void report_race(Execution& execution, const Race& race);
+// The memory has changed while the current thread stood before `use`.
+[[noreturn]] void report_race_with_unseen_write(Execution& execution, std::uintptr_t address, const Use& use);
 
 }  // namespace plait

@@ -44,6 +44,9 @@ RaceDetector::RaceDetector(Execution& execution)
   gives_hints_ = !has_points && execution.stage().pauser == nullptr && !running.has_other_threads();
   if (!gives_hints_ || is_traced_) Hints::forget_all();
   execution.ignore_accesses(0);
+  if (execution.rules().checks_frames && execution.stage().pauser == nullptr) {
+    execution.check_each_step([](Execution& own) { own.attachments.races->look_for_unseen_writes(); });
+  }
 }
 
 void RaceDetector::place_points() {
@@ -164,10 +167,16 @@ void RaceDetector::forget(Range range) {
 
 void RaceDetector::pause_if_suspect(Thread& thread, std::uintptr_t address, std::size_t size,
                                     std::uint8_t kind) {
-  if (point_at(low_half(thread.site)) == nullptr) return;
+  const Point* point = point_at(low_half(thread.site));
+  if (point == nullptr) return;
   const bool writes = (kind & Use::kWrite) != 0;
   const Object& object = execution_.object(pointer_to(address), ObjectKind::memory);
   thread.paused_at = {address, address + size};
+  const Use use = use_of(
+      thread, {thread.id, Shadow::bytes_of(round_down(address, Shadow::kWord), thread.paused_at), kind});
+  const bool compares = !point->benign && execution_.rules().races == Races::report;
+  const std::optional<std::uint64_t> before =
+      compares ? UnseenWrites::contents_of(execution_, thread.paused_at) : std::nullopt;
   bool stepped = true;
   if (writes) {
     execution_.reach(Op::write, address);
@@ -175,6 +184,8 @@ void RaceDetector::pause_if_suspect(Thread& thread, std::uintptr_t address, std:
   } else {
     stepped = execution_.spinners().poll(Op::read, pointer_to(address), static_cast<std::uint32_t>(size));
   }
+  if (before && before != UnseenWrites::contents_of(execution_, thread.paused_at).value_or(*before))
+    meet_unseen_write(address, use);
   thread.paused_at = {};
   // The word stands for accesses of every size, and the address for an atomic that lives there.
   const Access access = writes ? Access::write : Access::read;
@@ -192,7 +203,7 @@ void RaceDetector::pause_if_suspect(Thread& thread, std::uintptr_t address, std:
 void RaceDetector::suspect(std::uintptr_t word, const Use& earlier, const Use& use) {
   const std::uintptr_t address =
       word + std::countr_zero(static_cast<unsigned>(earlier.label.bytes & use.label.bytes));
-  if (std::ranges::any_of(excused_, [&](Range range) { return range.contains(address); })) return;
+  if (is_excused(address)) return;
   Thread& self = execution_.self();
   Thread& other = execution_.thread(ThreadId{earlier.label.thread});
   const Point* points[] = {point_at(earlier.site), point_at(use.site)};
@@ -216,16 +227,46 @@ void RaceDetector::suspect(std::uintptr_t word, const Use& earlier, const Use& u
     }
     report_race(execution_, {address, earlier, use, side_by_side});
   }
+  want_points(address, earlier, {earlier.site, use.site});
+}
+
+void RaceDetector::want_points(std::uintptr_t address, const Use& earlier,
+                               std::initializer_list<std::uint32_t> sites) {
+  const HookedCode& code = execution_.hooked_code();
+  Outcome& outcome = execution_.outcome();
   bool is_new = false;
-  for (int i = 0; i < 2; ++i) {
-    if (points[i] != nullptr || !sites[i] || std::ranges::contains(outcome.wanted.accesses, *sites[i]))
-      continue;
-    outcome.wanted.accesses.push_back(*sites[i]);
-    outcome.wanted_addresses.push_back(code.address_of(*sites[i]).value_or(0));
+  for (const std::uint32_t low : sites) {
+    const std::optional<Site> site = point_at(low) == nullptr ? code.site_of(low) : std::nullopt;
+    if (!site || std::ranges::contains(outcome.wanted.accesses, *site)) continue;
+    outcome.wanted.accesses.push_back(*site);
+    outcome.wanted_addresses.push_back(code.address_of(*site).value_or(0));
     is_new = true;
   }
   if (is_new && outcome.suspicions.size() < kMostSuspicions)
     outcome.suspicions.push_back({earlier.label.thread, earlier.step, earlier.site, address});
+}
+
+bool RaceDetector::is_excused(std::uintptr_t address) const {
+  return std::ranges::any_of(excused_, [&](Range range) { return range.contains(address); });
+}
+
+bool RaceDetector::counts_unseen_write(std::uintptr_t address, std::uint64_t since) const {
+  return !is_excused(address) && !execution_.has_ignored_since(since) && UnseenWrites::can_tell(execution_);
+}
+
+void RaceDetector::look_for_unseen_writes() {
+  unseen_writes_.compare(execution_, shadow_, [this](std::uintptr_t address, const Use& earlier) {
+    if (counts_unseen_write(address, execution_.scene().steps - 1))
+      want_points(address, earlier, {earlier.site});
+  });
+}
+
+// The memory has changed while this thread stood before `use`, and no hook has made a race of that.
+void RaceDetector::meet_unseen_write(std::uintptr_t address, const Use& use) {
+  const std::optional<Site> site = execution_.hooked_code().site_of(use.site);
+  if (!site || !counts_unseen_write(address, use.step)) return;
+  execution_.outcome().race_sites = {*site};
+  report_race_with_unseen_write(execution_, address, use);
 }
 
 }  // namespace plait

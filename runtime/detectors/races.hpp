@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include "detectors/shadow.hpp"
+#include "detectors/unseen_writes.hpp"
 #include "execution/execution.hpp"
 
 namespace plait {
@@ -113,6 +114,11 @@ class RaceDetector {
   void check_sweeps(Range range, std::uint8_t kind);
   void pause_if_suspect(Thread& thread, std::uintptr_t address, std::size_t size, std::uint8_t kind);
   void suspect(std::uintptr_t word, const Use& earlier, const Use& use);
+  void want_points(std::uintptr_t address, const Use& earlier, std::initializer_list<std::uint32_t> sites);
+  [[nodiscard]] bool counts_unseen_write(std::uintptr_t address, std::uint64_t since) const;
+  void look_for_unseen_writes();
+  void meet_unseen_write(std::uintptr_t address, const Use& use);
+  [[nodiscard]] bool is_excused(std::uintptr_t address) const;
   [[nodiscard]] const Point* point_at(std::uint32_t site) const;
 
   Execution& execution_;
@@ -124,6 +130,7 @@ class RaceDetector {
   scratch::Vector<Conflict> conflicts_;
   scratch::Vector<Point> points_;  // by the low half of the address
   scratch::Vector<Range> excused_;
+  UnseenWrites unseen_writes_;
 };
 
 }  // namespace plait

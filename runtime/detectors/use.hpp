@@ -63,10 +63,14 @@ struct Use {
     epoch = kLent;
     step = (address_of(&to) - layout::kScratch.begin) / 8;
   }
+  [[nodiscard]] Use as_stamped() const {
+    return is_lent() ? Use{loan().epoch, loan().step, loan().site, label} : *this;
+  }
   void take_back() {
     if (!is_lent()) return;
-    const Loan lent = std::exchange(loan(), {});
-    *this = {lent.epoch, lent.step, lent.site, label};
+    Loan& lent = loan();
+    *this = as_stamped();
+    lent = {};
   }
 
   std::uint32_t epoch;

@@ -20,9 +20,6 @@ constexpr std::uint64_t kFairFactor = 20;
 constexpr std::size_t kBusyBytesOfThread = 320;
 constexpr std::size_t kBusyBytesOfLock = 128;
 
-// From the thread pointer. Working it out each time would read another line of the thread's storage.
-constinit std::uintptr_t library_frame_offset = 0;
-
 }  // namespace
 
 Execution& Execution::begin(Stage& stage, Thread::Main main) {
@@ -39,7 +36,7 @@ Execution& Execution::begin(Stage& stage, Thread::Main main) {
 [[gnu::always_inline]] inline void Execution::plan_attention() {
   const bool every_step = watcher_ != nullptr || recorder_ != nullptr || spinners_.any_parked() ||
                           !timers_.empty() || strategy_ == nullptr || check_state_ != nullptr ||
-                          rules().refinements.traps_libraries;
+                          check_step_ != nullptr || rules().refinements.traps_libraries;
   next_attention_ = every_step ? 0 : std::min(next_tick_, rules().max_steps + 1);
 }
 
@@ -92,10 +89,7 @@ void Execution::fetch(const Thread& thread) const {
   if (!orders_) return;
   thread.loans->prefetch();
   thread.footprint.prefetch();
-  if (library_frames_are_unused) return;
-  if (library_frame_offset == 0)
-    library_frame_offset = address_of(&library_frame) - address_of(self_->fiber.thread_pointer());
-  __builtin_prefetch(pointer_to(address_of(thread.fiber.thread_pointer()) + library_frame_offset));
+  if (!library_frames_are_unused) __builtin_prefetch(&library_frame_of(thread));
 }
 
 ThreadId Execution::pick_with_care() {
@@ -103,6 +97,7 @@ ThreadId Execution::pick_with_care() {
   if (scene_.steps < next_attention_ && scene_.runnable.has_several()) return ask();
   if (!timers_.empty()) unseen_calls_.collect(self_->id, scene_.steps - 1);
   if (resumed_stall_ != nullptr) refuse_stall();
+  if (check_step_ != nullptr) check_step_(*this);
   if (check_state_ != nullptr) check_state_(*this);
   if (scene_.steps >= next_tick_) keep_time();
   if (scene_.steps > rules().max_steps) pass_step_bound();
@@ -191,6 +186,12 @@ std::uint32_t Execution::decide_fault(std::uint32_t kinds) {
   const std::uint32_t fault = faults_ < rules().faults ? decide(Choice::fault, kinds + 1) : 0;
   faults_ += fault != 0 ? 1 : 0;
   return fault;
+}
+
+bool Execution::has_ignored_since(std::uint64_t step) const {
+  return ignoring_ends_ > step || std::ranges::any_of(scene_.threads, [](const Pending* pending) {
+           return static_cast<const Thread*>(pending)->ignoring != 0;
+         });
 }
 
 void Execution::forget_hints() {

@@ -211,7 +211,10 @@ class Execution {
     self_->ignoring += change;
     self_->hints.suspend(self_->ignoring != 0);
     hints_ = self_->hints;
+    if (change != 0) ignoring_ends_ = scene_.steps + 1;
   }
+  // Whether some thread's accesses may have gone unchecked in that step, or a later one.
+  [[nodiscard]] bool has_ignored_since(std::uint64_t step) const;
 
   // For an execution that is under way.
   void forget_hints();
@@ -253,6 +256,8 @@ class Execution {
       catch_up_with_libraries();
     }
   }
+  // Whether any thread has called one, as far as stubs and traps show.
+  [[nodiscard]] bool has_entered_library() const;
   // For a call that has just returned.
   void note_library_call();
   // From the handler of a library's trap.
@@ -274,6 +279,12 @@ class Execution {
   // From now on, `check` runs at every scheduling point.
   void check_each_state(void (*check)(Execution&)) {
     check_state_ = check;
+    next_attention_ = 0;
+  }
+
+  // The same for the race detector.
+  void check_each_step(void (*check)(Execution&)) {
+    check_step_ = check;
     next_attention_ = 0;
   }
 
@@ -342,6 +353,7 @@ class Execution {
     }
   }
 
+  [[nodiscard]] const std::uintptr_t& library_frame_of(const Thread& thread) const;
   void catch_up_now();
   void set_traps();
   void plan_attention();
@@ -403,6 +415,8 @@ class Execution {
   Thread* resumed_stall_ = nullptr;
   bool has_ended_ = false;
   void (*check_state_)(Execution&) = nullptr;
+  void (*check_step_)(Execution&) = nullptr;
+  std::uint64_t ignoring_ends_ = 0;  // the step after the latest in which a thread began or stopped that
   void (*check_idle_)(Execution&, bool) = nullptr;
   Thread* visitor_ = nullptr;
   void (*visit_)(Execution&, Thread&) = nullptr;

@@ -1,9 +1,24 @@
 // Precompiled libraries synchronise threads unseen, so a thread that has been in one may know all that has
 // happened so far.
+#include <algorithm>
+
 #include "execution/execution.hpp"
 #include "execution/library_traps.hpp"
 
 namespace plait {
+
+const std::uintptr_t& Execution::library_frame_of(const Thread& thread) const {
+  // Working it out each time would read another line of this thread's storage.
+  static constinit std::uintptr_t offset = 0;
+  if (offset == 0) offset = address_of(&library_frame) - address_of(self_->fiber.thread_pointer());
+  return *pointer_to<std::uintptr_t>(address_of(thread.fiber.thread_pointer()) + offset);
+}
+
+bool Execution::has_entered_library() const {
+  return outcome().opaque || std::ranges::any_of(scene_.threads, [this](const Pending* pending) {
+           return library_frame_of(*static_cast<const Thread*>(pending)) != 0;
+         });
+}
 
 void Execution::note_library_call() {
   self_->clock.raise_library_step(static_cast<std::uint32_t>(scene_.steps) + 1);

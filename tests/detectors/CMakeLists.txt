@@ -9,7 +9,7 @@ add_test(NAME Races.AStaticLibraryWithoutHooksGetsNeitherAlarmNorProof COMMAND p
 set_tests_properties(Races.AStaticLibraryWithoutHooksGetsNeitherAlarmNorProof PROPERTIES
                      PASS_REGULAR_EXPRESSION "Passed.*precompiled_lock.cpp had no hooks")
 
-add_executable(detectors_test heap_test.cpp library_calls_test.cpp races_test.cpp)
+add_executable(detectors_test heap_test.cpp library_calls_test.cpp races_test.cpp unseen_writes_test.cpp)
 plait_compile_by_directory(detectors_test)
 target_include_directories(detectors_test PRIVATE ..)
 target_compile_options(detectors_test PRIVATE -O1 -g)
