@@ -44,6 +44,9 @@ std::vector<std::string> Caveats::notes(const Program& program) const {
   std::vector<std::string> notes;
   if (all_.opaque && !program.called_libraries.empty())
     notes.push_back(unseen_in(program.called_libraries) + ".");
+  if (all_.took_signal)
+    notes.emplace_back(
+        "In some schedules a thread ran the handler for its own kill, which Linux runs on the first.");
   if (reordered_) {
     notes.emplace_back(
         "Some schedules sent requests in another order than the recording, and it cannot tell what that "

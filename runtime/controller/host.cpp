@@ -115,6 +115,7 @@ void survey_process(Program& program) {
   _Unwind_Backtrace([](_Unwind_Context* /*frame*/, void* /*unused*/) { return _URC_END_OF_STACK; }, nullptr);
   if (program.hooks) fill_table_of_narrow_characters();
   program.host_thread = gettid();
+  program.began = file_time_now();
   // An emulator has threads of its own, which the C library knows nothing of.
   program.lost_threads =
       __libc_single_threaded == 0 && !read_file("/proc/self/status").contains("Threads:\t1\n");

@@ -18,7 +18,8 @@ namespace plait {
 class StateSearch final : public Strategy, public Pauser {
  public:
   static constexpr const char* kRefusal =
-      "The strategy `states` cannot save descriptors or mappings, which this program uses. Use another "
+      "The strategy `states` cannot save descriptors, mappings or signal handlers, which this program uses. "
+      "Use another "
       "strategy.";
 
   struct Report {

@@ -32,7 +32,8 @@ UnhookedSources read_sources(const Module& module) {
   std::vector<std::string>& sources = found.names;
   bool is_listed = false;
   bool has_compiler_support = false;
-  SymbolTable(module).for_each([&](const SymbolTable::Symbol& symbol) {
+  const SymbolTable table(module);
+  table.for_each([&](const SymbolTable::Symbol& symbol) {
     if (symbol.type == STT_FILE) {
       found.is_stripped &= symbol.name.empty();
       is_listed = !is_exempt(symbol.name);
@@ -47,7 +48,7 @@ UnhookedSources read_sources(const Module& module) {
   // GoogleTest counts references, so additions tell only where it cannot be told apart.
   const std::string_view code = module.code_bytes();
   if ((!has_compiler_support && processor::has_compare_exchange(code)) ||
-      (found.is_stripped && (!module.has_hooks() || processor::has_fetch_add(code))))
+      (table.is_stripped() && (!module.has_hooks() || processor::has_fetch_add(code))))
     sources.push_back("Some code in " + (module.name.empty() ? "the executable" : module.name));
   return found;
 }

@@ -61,4 +61,19 @@ class SignalMask {
   Thread& thread_;
 };
 
+// The mask that a call such as ppoll has while it lasts, if it is given one.
+class MaskOfCall {
+ public:
+  MaskOfCall(Thread& thread, const sigset_t* mask) : thread_(thread), usual_(thread.blocked_signals) {
+    if (mask != nullptr) SignalMask(thread).change(SIG_SETMASK, SignalMask::bits_of(*mask));
+  }
+  MaskOfCall(const MaskOfCall&) = delete;
+  MaskOfCall& operator=(const MaskOfCall&) = delete;
+  ~MaskOfCall() { thread_.blocked_signals = usual_; }
+
+ private:
+  Thread& thread_;
+  std::uint64_t usual_;
+};
+
 }  // namespace plait

@@ -31,6 +31,7 @@ struct Program {
   // The process had other real threads, which a worker does not inherit.
   bool lost_threads = false;
   int host_thread = 0;             // the real id of the thread that asked for the search
+  FileTime began;                  // the search
   std::vector<Range> hooked_code;  // of each module with hooks
   // What those modules, and the executable beside them, have in them that was compiled without hooks.
   std::vector<std::string> unhooked_sources;

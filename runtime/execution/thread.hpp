@@ -130,7 +130,7 @@ struct alignas(64) Thread : Pending {
   std::uint64_t blocked_signals = 0;
   std::uint64_t pending_signals = 0;
   int interrupted_by = 0;   // a signal that has ended its wait
-  int raising = 0;          // how many of its calls of raise are under way
+  int handlers = 0;         // how many signal handlers it may be inside
   void* request = nullptr;  // the recorded entry that its marked calls belong to
   char name[16] = {};
 };

@@ -1,6 +1,8 @@
 #include "memory/new_files.hpp"
 
 #include <fcntl.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <string>
@@ -17,9 +19,7 @@ std::filesystem::path full_path(int directory, const char* path) {
   return std::filesystem::canonical(base / path, ignored);
 }
 
-bool holds_data(const struct stat& status) {
-  return (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) && status.st_size != 0;
-}
+bool holds_data(mode_t mode, std::uint64_t size) { return (S_ISREG(mode) || S_ISLNK(mode)) && size != 0; }
 
 bool is_unchanged(const std::filesystem::path& path, const struct stat& before) {
   struct stat now{};
@@ -28,6 +28,16 @@ bool is_unchanged(const std::filesystem::path& path, const struct stat& before) 
 }
 
 }  // namespace
+
+FileTime file_time_now() {
+  timespec now{};
+  clock_gettime(CLOCK_REALTIME_COARSE, &now);
+  return {now.tv_sec, now.tv_nsec};
+}
+
+void wait_until_after(FileTime time) {
+  while (file_time_now() == time) usleep(500);
+}
 
 void NewFiles::add(int directory, const char* path) {
   roots_.push_back(full_path(directory, path));
@@ -46,10 +56,14 @@ void NewFiles::watch_if_older(int directory, const char* path) {
     older_.emplace(full_path(directory, path), status);
 }
 
-void NewFiles::note_removal(int directory, const char* path) {
-  struct stat status{};
-  has_lost_older_ |= fstatat(directory, path, &status, AT_SYMLINK_NOFOLLOW) == 0 && holds_data(status) &&
-                     !own_.contains({status.st_dev, status.st_ino});
+void NewFiles::note_removal(int directory, const char* path, FileTime began) {
+  // Its time of birth stays zero where the file system keeps none.
+  struct statx status{};
+  has_lost_older_ |=
+      statx(directory, path, AT_SYMLINK_NOFOLLOW, STATX_BASIC_STATS | STATX_BTIME, &status) == 0 &&
+      holds_data(status.stx_mode, status.stx_size) &&
+      FileTime(status.stx_btime.tv_sec, status.stx_btime.tv_nsec) <= began &&
+      !own_.contains({makedev(status.stx_dev_major, status.stx_dev_minor), status.stx_ino});
 }
 
 bool NewFiles::remove() const {
@@ -63,7 +77,7 @@ bool NewFiles::remove(const std::filesystem::path& path) const {
   struct stat status{};
   if (lstat(path.c_str(), &status) != 0 || !own_.contains({status.st_dev, status.st_ino})) return false;
   std::error_code error;
-  bool had_data = holds_data(status);
+  bool had_data = holds_data(status.st_mode, status.st_size);
   if (S_ISDIR(status.st_mode)) {
     for (std::filesystem::directory_iterator entry(path, error); entry != end(entry); entry.increment(error))
       had_data |= remove(entry->path());

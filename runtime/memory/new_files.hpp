@@ -4,6 +4,7 @@
 
 #include <sys/stat.h>
 
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <set>
@@ -11,6 +12,13 @@
 #include <vector>
 
 namespace plait {
+
+using FileTime = std::pair<std::int64_t, std::int64_t>;  // seconds and nanoseconds
+
+// On the coarse clock that stamps files.
+FileTime file_time_now();
+// So that what is made from now on is seen to be younger. It takes a few milliseconds at most.
+void wait_until_after(FileTime time);
 
 // Paths are relative to a descriptor, as for openat.
 class NewFiles {
@@ -22,8 +30,8 @@ class NewFiles {
   // Before a file is opened for reading. If it is older and then changes or goes, a new one may hold all that
   // is left of it, so nothing is removed.
   void watch_if_older(int directory, const char* path);
-  // Before an entry is removed or replaced. If it is an older file, then likewise.
-  void note_removal(int directory, const char* path);
+  // Before an entry is removed or replaced. Likewise if it is a file from before the search, which `began`.
+  void note_removal(int directory, const char* path, FileTime began);
 
   [[nodiscard]] bool has_roots() const { return !roots_.empty(); }
   [[nodiscard]] bool knows_anything() const { return has_roots() || !older_.empty() || has_lost_older_; }

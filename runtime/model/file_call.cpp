@@ -35,7 +35,9 @@ bool FileCall::begin(Execution& execution) const {
   NewFiles& files = execution.stage().new_files;
   const int error = errno;
   if (opens_to_read && path != nullptr) files.watch_if_older(directory, path);
-  if (effect == Effect::removes) files.note_removal(directory, path);
+  const FileTime began = execution.stage().program.began;
+  if (effect == Effect::removes) files.note_removal(directory, path, began);
+  if (effect == Effect::may_create) wait_until_after(began);
   const auto adds_entry = [&] {
     return effect == Effect::makes_directory ||
            (effect == Effect::may_create && faccessat(directory, path, F_OK, AT_SYMLINK_NOFOLLOW) != 0);

@@ -48,6 +48,7 @@ struct Process {
   scratch::Vector<Key> keys;  // made in this execution; the last entry for a key counts
   scratch::Vector<Invariant> invariants;
   View view;
+  bool has_set_action = false;  // for a signal
   FileUse file_use;
   scratch::Vector<std::uintptr_t> expectations;  // the mutexes of those that gMock has yet to verify
   bool has_robust_mutexes = false;

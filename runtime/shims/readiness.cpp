@@ -1,6 +1,7 @@
-// poll, select and epoll. No signal is ever sent to a thread, so the masks that some of them take do nothing.
+// poll, select and epoll.
 #include "model/readiness.hpp"
 
+#include "execution/signal_mask.hpp"
 #include "model/clock.hpp"
 #include "shims/shim.hpp"
 #include "support/fortified.hpp"
@@ -28,6 +29,7 @@ PLAIT_SHIM(int, __poll_chk, pollfd* set, nfds_t count, int milliseconds, std::si
 
 PLAIT_SHIM(int, ppoll, pollfd* set, nfds_t count, const timespec* length, const sigset_t* mask) {
   PLAIT_ENTER_OR_FORWARD(ppoll, set, count, length, mask);
+  const MaskOfCall masked(execution.self(), mask);
   const std::optional<Time> timeout = timeout_of(length);
   return timeout ? Readiness(execution, "ppoll").poll({set, count}, *timeout) : fail_with(EINVAL);
 }
@@ -54,6 +56,7 @@ PLAIT_SHIM(int, select, int count, fd_set* readable, fd_set* writable, fd_set* e
 PLAIT_SHIM(int, pselect, int count, fd_set* readable, fd_set* writable, fd_set* exceptional,
            const timespec* length, const sigset_t* mask) {
   PLAIT_ENTER_OR_FORWARD(pselect, count, readable, writable, exceptional, length, mask);
+  const MaskOfCall masked(execution.self(), mask);
   const std::optional<Time> timeout = timeout_of(length);
   if (!timeout) return fail_with(EINVAL);
   return Readiness(execution, "pselect").select(count, readable, writable, exceptional, *timeout);
@@ -67,6 +70,7 @@ PLAIT_SHIM(int, epoll_ctl, int epoll, int operation, int number, epoll_event* ev
 PLAIT_SHIM(int, epoll_pwait, int epoll, epoll_event* events, int most, int milliseconds,
            const sigset_t* mask) {
   PLAIT_ENTER_OR_FORWARD(epoll_pwait, epoll, events, most, milliseconds, mask);
+  const MaskOfCall masked(execution.self(), mask);
   return Readiness(execution, "epoll_wait").wait_for_epoll(epoll, events, most, timeout_of(milliseconds));
 }
 
@@ -77,6 +81,7 @@ PLAIT_SHIM(int, epoll_wait, int epoll, epoll_event* events, int most, int millis
 PLAIT_SHIM(int, epoll_pwait2, int epoll, epoll_event* events, int most, const timespec* length,
            const sigset_t* mask) {
   PLAIT_ENTER_OR_FORWARD(epoll_pwait2, epoll, events, most, length, mask);
+  const MaskOfCall masked(execution.self(), mask);
   const std::optional<Time> timeout = timeout_of(length);
   if (!timeout) return fail_with(EINVAL);
   return Readiness(execution, "epoll_wait").wait_for_epoll(epoll, events, most, *timeout);

@@ -48,7 +48,7 @@ PLAIT_SHIM(int, sigaction, int signal, const struct sigaction* action, struct si
     if (previous != nullptr) *previous = {};
     return 0;
   }
-  if (action != nullptr) execution.stage().kernel.remember_action(signal);
+  if (action != nullptr) note_signal_action(execution, signal);
   return PLAIT_REAL(sigaction)(signal, action, previous);
 }
 
@@ -56,7 +56,7 @@ PLAIT_SHIM(int, sigaction, int signal, const struct sigaction* action, struct si
   PLAIT_SHIM(Handler, name, int number, Handler handler) { \
     PLAIT_ENTER_OR_FORWARD(name, number, handler);         \
     if (is_reserved_signal(number)) return SIG_DFL;        \
-    execution.stage().kernel.remember_action(number);      \
+    note_signal_action(execution, number);                 \
     return PLAIT_REAL(name)(number, handler);              \
   }
 
@@ -74,15 +74,7 @@ PLAIT_SHIM(int, sigaltstack, const stack_t* stack, stack_t* previous) {
 }
 
 PLAIT_SHIM(int, raise, int signal) {
-  Thread* self = running;
-  if (self == nullptr) return PLAIT_REAL(raise)(signal);
-  if (SignalMask(*self).hold_back(signal)) return 0;
-  // The kernel blocks signals for all fibers while any of them is in a handler.
-  const sigset_t none{};
-  if (self->raising++ == 0) PLAIT_REAL(pthread_sigmask)(SIG_SETMASK, &none, nullptr);
-  const int result = PLAIT_REAL(raise)(signal);
-  --self->raising;
-  return result;
+  return running == nullptr ? PLAIT_REAL(raise)(signal) : signal_thread(*running, signal);
 }
 
 PLAIT_SHIM(int, kill, pid_t process, int signal) {

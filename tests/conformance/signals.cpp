@@ -86,6 +86,33 @@ CONFORMS(an_interrupted_read_starts_again_only_if_the_action_says_so) {
   }
 }
 
+CONFORMS(a_signal_that_the_first_thread_blocks_leaves_its_wait_alone) {
+  handle_interruptions(0);
+  sigset_t set{};
+  sigaddset(&set, SIGUSR1);
+  const std::jthread sender(interrupt_soon);
+  const timespec length{0, 500'000'000};
+  CHECK(ppoll(nullptr, 0, &length, &set) == 0);
+}
+
+PASSES(a_mask_that_is_set_after_the_sender_has_started_counts) {
+  handle_interruptions(0);
+  sigset_t set{};
+  sigaddset(&set, SIGUSR1);
+  const std::jthread sender([] { kill(getpid(), SIGUSR1); });
+  CHECK(pthread_sigmask(SIG_BLOCK, &set, nullptr) == 0 && usleep(1000) == 0);
+}
+
+CONFORMS(a_handler_can_tell_kill_from_raise) {
+  static volatile std::sig_atomic_t code = 0;
+  struct sigaction action{};
+  action.sa_sigaction = [](int /*signal*/, siginfo_t* info, void* /*context*/) { code = info->si_code; };
+  action.sa_flags = SA_SIGINFO;
+  sigaction(SIGUSR1, &action, nullptr);
+  CHECK(raise(SIGUSR1) == 0 && code == SI_TKILL);
+  CHECK(kill(getpid(), SIGUSR1) == 0 && code == SI_USER);
+}
+
 PASSES(a_flag_that_a_handler_sets_is_no_race_whenever_the_signal_comes) {
   interruptions = 0;
   handle_interruptions(0);

@@ -95,6 +95,9 @@ TEST_F(Files, OfAnUnfinishedExecutionAreNotInTheWayOfTheNext) {
     const Result found = explore({.reset = reset}, [] {
       ASSERT_TRUE(std::filesystem::create_directories("scratch/deep"));
       std::ofstream("scratch/deep/data") << 1;
+      // What an earlier execution has left is not worth sparing.
+      unlink("log");
+      std::ofstream("log") << 1;
       std::filesystem::rename("scratch/deep/data", "scratch/renamed");
       char pattern[] = "tempXXXXXX";
       close(mkstemp(pattern));
@@ -104,7 +107,8 @@ TEST_F(Files, OfAnUnfinishedExecutionAreNotInTheWayOfTheNext) {
     });
     EXPECT_EQ(found.kind, "deadlock") << found.report;
     EXPECT_THAT(found.report, HasSubstr("have been removed"));
-    EXPECT_EQ(entries(), Outcomes{});
+    EXPECT_EQ(entries(), Outcomes{"log"});
+    unlink("log");
   }
 }
 

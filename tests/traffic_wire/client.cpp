@@ -263,6 +263,7 @@ void two_requests() {
   if (check == "sees-earlier-write" && order == "10") assert(replies[1] == "nothing");
   if (check == "totals") assert(replies[order[0] - '0'] == words.at(order[0] - '0' + 1).substr(4));
   if (check == "own-replies") assert(replies[0] == "0" && replies[1] == "1");
+  if (check == "first-gets-one") assert(replies[0] == "1");
   if (check == "distinct") assert(replies[0] != replies[1]);
 }
 

@@ -53,6 +53,13 @@ class Orders(Stage):
         self.record(*self.client(*words, "in-turn"), options=rules)
         self.assertEqual(self.explore(*self.client(*words, "own-replies"), options=(*rules, "--executions", 300))["beyond"], 0)
 
+    def test_requests_with_the_same_secret_get_their_replies_in_turn(self):
+        rules = self.rules("redact-bytes tcp://* INCR (.*)")
+        words = "two_requests", "own", "INCR a", "INCR a"
+        self.record(*self.client(*words, "in-turn"), options=rules)
+        found = self.explore(*self.client(*words, "first-gets-one"), options=(*rules, "--executions", 300), status=1)
+        self.assertEqual(found["failure"]["kind"], "assertion")
+
     def test_a_search_that_never_stays_within_the_recording_tests_nothing(self):
         self.record(*self.client("requests", "GET a"))
         found = self.explore(*self.client("requests", "GET b"), status=2)

@@ -143,6 +143,10 @@ class Splitter {
     if (!exchange.request.empty()) {
       const Chunk& last = *sent_.chunks[sent_.chunk_at(to.sent - 1)];
       exchange.order = last.order;
+      for (std::size_t number = sent_.chunk_at(from.sent); number <= sent_.chunk_at(to.sent - 1); ++number) {
+        if (const std::int64_t secret = sent_.chunks[number]->secret)
+          exchange.secrets = mix(exchange.secrets, secret);
+      }
       exchange.took = last.time - sent_.chunks[sent_.chunk_at(from.sent)]->time;
       last_arrival_ = std::max(last_arrival_, last.time);
     }

@@ -29,6 +29,7 @@ struct Chunk {
   std::uint64_t order = 0;  // among all chunks of the recording
   Nanoseconds time = 0;
   std::string bytes;
+  std::int64_t secret = 0;  // tells apart those that were taken out of it
 };
 
 // A part of a reply that arrived at once.
@@ -51,6 +52,7 @@ struct Exchange {
   Effect effect = Effect::unknown;
   std::vector<std::uint64_t> keys;
   std::uint64_t digest = 0;      // of the request and the reply
+  std::uint64_t secrets = 0;     // equal for requests with the same ones
   bool is_optional = false;      // a replay that leaves it out does not differ
   std::vector<Index> conflicts;  // lists of the exchanges that it does not commute with
 

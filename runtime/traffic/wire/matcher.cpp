@@ -92,7 +92,7 @@ Index Matcher::take(Index twins, std::size_t size) {
   const Exchange* next = expected();
   const bool keeps_to_it =
       next != nullptr && next->twins == twins &&
-      (player_.manner().keeps_to_connections || next->request.contains(recording::kRedacted));
+      (player_.manner().keeps_to_connections || transcript_.twins[twins].differ_in_secrets);
   Index chosen = keeps_to_it ? next_ : player_.repeatable(twins);
   if (chosen == kNone) chosen = in_this_context(twins);
   if (chosen == kNone) {

@@ -68,7 +68,7 @@ Index Player::connect(std::string_view peer, std::string_view opener) {
     return again;
   }
   const Index all = transcript_.peers[known].connections;
-  Index chosen = manner_.keeps_to_connections || !transcript_.peers[known].redacted.empty()
+  Index chosen = manner_.keeps_to_connections || transcript_.peers[known].has_several_users
                      ? first_not_in(connected_, transcript_.find_opened_by(known, opener))
                      : kNone;
   if (chosen == kNone) chosen = first_not_in(connected_, all);

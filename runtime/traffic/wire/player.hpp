@@ -29,7 +29,7 @@ class Player {
  public:
   struct Manner {
     // Whether a connection keeps to the recorded one that it is like, where others have the same request.
-    // For a request with a secret it always does, since the others may have had another.
+    // It always does if they had other secrets.
     bool keeps_to_connections = false;
     Nanoseconds shortest_delay = 0;  // that is acted out
     Nanoseconds patience = 0;        // with a request that is unfinished, or has yet to be sent

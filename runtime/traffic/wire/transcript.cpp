@@ -111,6 +111,7 @@ void Transcript::add_chunk(Record& record) {
     chunk.end = end == "closed" ? End::closed : End::reset;
   } else {
     chunk.bytes = record.bytes("bytes");
+    if (record.fields.contains("secret")) chunk.secret = record.integer("secret");
   }
   duration = std::max(duration, chunk.time);
   drafts_[connection_of(record)].chunks.push_back(std::move(chunk));
@@ -215,7 +216,11 @@ void Transcript::index_requests() {
         lists.emplace_back();
       }
       exchange.twins = place->second;
-      lists[twins[exchange.twins].list].push_back(number);
+      Twins& own = twins[exchange.twins];
+      lists[own.list].push_back(number);
+      if (exchanges[lists[own.list].front()].secrets != exchange.secrets &&
+          own.request.contains(recording::kRedacted))
+        own.differ_in_secrets = peers[connections[exchange.connection].peer].has_several_users = true;
       const bool is_portable = exchange.effect != Effect::unknown && !exchange.ends_connection();
       const Index alike =
           list_for(key_of(Of::context, exchange.twins, is_portable ? context.session : context.history));

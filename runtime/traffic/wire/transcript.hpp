@@ -34,14 +34,16 @@ struct Connection {
 struct Twins {
   std::string_view request;
   Index list = 0;
+  bool differ_in_secrets = false;
 };
 
 struct Peer {
   std::string uri;
-  Index connections = 0;        // a list
-  std::vector<Index> twins;     // in the order of their requests' bytes
-  std::vector<Index> redacted;  // the twins whose request has a part that anything matches
-  bool is_masked = false;       // rules apply to it
+  Index connections = 0;           // a list
+  std::vector<Index> twins;        // in the order of their requests' bytes
+  std::vector<Index> redacted;     // the twins whose request has a part that anything matches
+  bool has_several_users = false;  // some of its twins differ in their secrets
+  bool is_masked = false;          // rules apply to it
 };
 
 using Answers = std::vector<std::string>;

@@ -1,6 +1,9 @@
 #include "traffic/wire/redactor.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include "support/hash.hpp"
 
 namespace plait {
 namespace {
@@ -28,6 +31,7 @@ std::string Redactor::flush() {
     const std::size_t begin = std::max(span.begin, released_);
     out.append(text_, released_, begin - released_);
     out += keeps_length_ ? std::string(span.end - begin, '*') : std::string(recording::kRedacted);
+    secrets_ = hash_bytes(&text_[begin], span.end - begin, secrets_);
     released_ = span.end;
   }
   out.append(text_, released_);
@@ -37,6 +41,11 @@ std::string Redactor::flush() {
   text_.erase(0, unfinished - from_);
   released_ = text_.size();
   return out;
+}
+
+std::size_t Redactor::take_number_of_secrets() {
+  if (secrets_ == 0) return 0;
+  return redaction_.numbers.emplace(std::exchange(secrets_, 0), redaction_.numbers.size() + 1).first->second;
 }
 
 }  // namespace plait

@@ -1,6 +1,8 @@
 // Takes secrets out of a stream that comes in chunks, so that one which spans two chunks is found too.
 #pragma once
 
+#include <map>
+#include <set>
 #include <string>
 
 #include "traffic/recording/rule_set.hpp"
@@ -11,7 +13,8 @@ namespace plait {
 struct Redaction {
   recording::RuleSet rules;
   std::set<std::string> idle = rules.places_of_redactions();
-  std::set<std::string> compressed;  // the streams in which rules could not see everything
+  std::set<std::string> compressed;              // the streams in which rules could not see everything
+  std::map<std::uint64_t, std::size_t> numbers;  // of secrets, by their hashes
 };
 
 class Redactor {
@@ -23,6 +26,8 @@ class Redactor {
   // Both return what may be written now.
   std::string pass(std::string_view bytes);
   std::string flush();
+  // The same for equal secrets, or 0 if none has been taken out since the last call.
+  std::size_t take_number_of_secrets();
 
  private:
   Redaction& redaction_;
@@ -30,8 +35,9 @@ class Redactor {
   std::string uri_;
   bool keeps_length_;
   std::string text_;
-  std::size_t from_ = 0;      // where in it a secret may begin
-  std::size_t released_ = 0;  // of that text
+  std::size_t from_ = 0;       // where in it a secret may begin
+  std::size_t released_ = 0;   // of that text
+  std::uint64_t secrets_ = 0;  // a hash
 };
 
 }  // namespace plait

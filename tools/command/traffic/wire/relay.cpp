@@ -141,10 +141,12 @@ void Relay::note_end(Lane& lane, const char* end) {
   if (!is_marked_) write_record(lane.type, {{"end", end}});
 }
 
-void Relay::write_bytes(const Lane& lane, std::string bytes) {
+void Relay::write_bytes(Lane& lane, std::string bytes) {
   if (bytes.empty()) return;
   recording::Json fields;
   fields["bytes"] = std::move(bytes);
+  if (const std::size_t number = &lane == &out_ ? lane.redactor.take_number_of_secrets() : 0; number != 0)
+    fields["secret"] = number;
   write_record(lane.type, std::move(fields));
 }
 

@@ -32,7 +32,7 @@ class Relay : public Link {
   bool carry_to_peer();
   void note(Lane& lane, Lane& other, std::string_view bytes);
   void note_end(Lane& lane, const char* end);
-  void write_bytes(const Lane& lane, std::string bytes);
+  void write_bytes(Lane& lane, std::string bytes);
   void write_record(const char* type, recording::Json fields);
   void introduce();
 
