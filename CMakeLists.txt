@@ -30,7 +30,8 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
 # -fsanitize=thread itself goes past the compiler's driver, which would link the real library and refuse
 # -fsanitize=address: for GCC it is in hooks.specs, with -fno-lto.
 set(PLAIT_GCC_HOOKS -fplt -fno-optimize-sibling-calls -DPLAIT_HOOKS)
-set(PLAIT_HOOKS -fno-lto ${PLAIT_GCC_HOOKS})
+# Clang has no hooks for wide or masked vectors.
+set(PLAIT_HOOKS -fno-lto -fno-tree-vectorize -fno-tree-slp-vectorize ${PLAIT_GCC_HOOKS})
 set(PLAIT_CLANG_HOOKS ${PLAIT_HOOKS} "-Xclang -fsanitize=thread" "-mllvm -tsan-instrument-func-entry-exit=0")
 
 include(tools/cmake/ownCode.cmake)

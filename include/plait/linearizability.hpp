@@ -34,12 +34,56 @@ void add_lock_mode(Linearizability<Guarded<Lock>, LockModel>& check, bool shared
   }
 }
 
+// The standard's signatures, for a class that has them.
+inline constexpr auto kTryLock = [](auto& lock) -> decltype(lock.try_lock()) { return lock.try_lock(); };
+inline constexpr auto kTryLockShared = [](auto& lock) -> decltype(lock.try_lock_shared()) {
+  return lock.try_lock_shared();
+};
+
+// Holders in a drawn scenario soon unlock, which would hide a call that waits when it must not.
+template <class Call>
+void finish_meanwhile(const char* label, Call call) {
+  std::thread([&] { name_thread(pthread_self(), label), call(); }).join();
+}
+
+template <class Lock>
+void try_while_held() {
+  const auto lock = std::make_unique<Lock>();
+  lock->lock();
+  if constexpr (std::is_invocable_v<decltype(kTryLock), Lock&>)
+    finish_meanwhile("try_lock", [&] { (void)lock->try_lock(); });
+  if constexpr (std::is_invocable_v<decltype(kTryLockShared), Lock&>)
+    finish_meanwhile("try_lock_shared", [&] { (void)lock->try_lock_shared(); });
+  lock->unlock();
+}
+
+template <class Lock>
+void share_while_held() {
+  const auto lock = std::make_unique<Lock>();
+  lock->lock_shared();
+  finish_meanwhile("second reader", [&] { lock->lock_shared(), lock->unlock_shared(); });
+  if constexpr (std::is_invocable_v<decltype(kTryLock), Lock&>)
+    finish_meanwhile("try_lock", [&] { (void)lock->try_lock(); });
+  lock->unlock_shared();
+}
+
+// Calls of a drawn scenario are ordered once they have returned, which would hide a permit that orders
+// nothing.
+template <class Semaphore, class Take>
+void hand_over_data(Take take) {
+  const auto semaphore = std::make_unique<Semaphore>(0);
+  volatile int data_behind_permit = 0;
+  std::thread giver([&] {
+    data_behind_permit = 1;
+    semaphore->release();
+  });
+  if (take(*semaphore)) data_behind_permit = 2;
+  giver.join();
+}
+
 template <class Lock>
 void add_exclusive_mode(Linearizability<Guarded<Lock>, LockModel>& check) {
-  add_lock_mode(
-      check, false, [](Lock& lock) { lock.lock(); },
-      [](auto& lock) -> decltype(lock.try_lock()) { return lock.try_lock(); },
-      [](Lock& lock) { lock.unlock(); });
+  add_lock_mode(check, false, [](Lock& lock) { lock.lock(); }, kTryLock, [](Lock& lock) { lock.unlock(); });
 }
 
 }  // namespace detail
@@ -50,7 +94,7 @@ void check_lock(Scenarios scenarios = {3, 2}, const char* file = __builtin_FILE(
                 int line = __builtin_LINE()) {
   Linearizability<detail::Guarded<Lock>, detail::LockModel> check(scenarios, file, line);
   detail::add_exclusive_mode(check);
-  check.run();
+  if (check.run() == 0) detail::try_while_held<Lock>();
 }
 
 // For a class that also has lock_shared, unlock_shared and perhaps try_lock_shared.
@@ -60,10 +104,11 @@ void check_shared_lock(Scenarios scenarios = {3, 2}, const char* file = __builti
   Linearizability<detail::Guarded<Lock>, detail::LockModel> check(scenarios, file, line);
   detail::add_exclusive_mode(check);
   detail::add_lock_mode(
-      check, true, [](Lock& lock) { lock.lock_shared(); },
-      [](auto& lock) -> decltype(lock.try_lock_shared()) { return lock.try_lock_shared(); },
+      check, true, [](Lock& lock) { lock.lock_shared(); }, detail::kTryLockShared,
       [](Lock& lock) { lock.unlock_shared(); });
-  check.run();
+  if (check.run() != 0) return;
+  detail::try_while_held<Lock>();
+  detail::share_while_held<Lock>();
 }
 
 // For a class that is constructed from a count, with acquire, release and perhaps try_acquire.
@@ -79,9 +124,11 @@ void check_semaphore(Scenarios scenarios = {3, 2}, const char* file = __builtin_
   const auto attempt = [](auto& semaphore) -> decltype(semaphore.try_acquire()) {
     return semaphore.try_acquire();
   };
-  if constexpr (std::is_invocable_v<decltype(attempt), Semaphore&>)
-    check.operation("try_acquire", attempt, &Model::try_take).may_fail();
-  check.run(choose(2));
+  constexpr bool kCanTry = std::is_invocable_v<decltype(attempt), Semaphore&>;
+  if constexpr (kCanTry) check.operation("try_acquire", attempt, &Model::try_take).may_fail();
+  if (check.run(choose(2)) != 0) return;
+  detail::hand_over_data<Semaphore>([](Semaphore& semaphore) { return semaphore.acquire(), true; });
+  if constexpr (kCanTry) detail::hand_over_data<Semaphore>(attempt);
 }
 
 struct QueueShape {

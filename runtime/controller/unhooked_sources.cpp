@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "memory/symbol_table.hpp"
+#include "report/symbols/function_names.hpp"
 #include "support/processor.hpp"
 #include "support/text.hpp"
 
@@ -27,6 +28,18 @@ bool is_hook_constructor(std::string_view symbol) {
   return symbol.starts_with("_sub_I_00099_") || symbol == "tsan.module_ctor";
 }
 
+std::vector<std::string> atomics_in_functions(const Module& module, const SymbolTable& table) {
+  std::vector<std::string> phrases;
+  table.for_each([&](const SymbolTable::Symbol& symbol) {
+    if (symbol.type == STT_FUNC && module.code.contains(symbol.range.begin) &&
+        processor::has_compare_exchange(
+            module.code_bytes().substr(symbol.range.begin - module.code.begin, symbol.range.size())))
+      phrases.push_back((phrases.empty() ? "An atomic in " : "one in ") +
+                        readable_symbol(std::string(symbol.name).c_str()));
+  });
+  return phrases;
+}
+
 UnhookedSources read_sources(const Module& module) {
   UnhookedSources found;
   std::vector<std::string>& sources = found.names;
@@ -47,8 +60,10 @@ UnhookedSources read_sources(const Module& module) {
   // Without symbols no file shows. Nor does inline assembly, or an operation that Clang has no hook for. But
   // GoogleTest counts references, so additions tell only where it cannot be told apart.
   const std::string_view code = module.code_bytes();
-  if ((!has_compiler_support && processor::has_compare_exchange(code)) ||
-      (table.is_stripped() && (!module.has_hooks() || processor::has_fetch_add(code))))
+  const bool compares = !has_compiler_support && processor::has_compare_exchange(code);
+  if (compares) sources = atomics_in_functions(module, table);
+  if (sources.empty() &&
+      (compares || (table.is_stripped() && (!module.has_hooks() || processor::has_fetch_add(code)))))
     sources.push_back("Some code in " + (module.name.empty() ? "the executable" : module.name));
   return found;
 }

@@ -130,7 +130,8 @@ void on_tick(int /*signal*/, siginfo_t* /*info*/, void* context) {
   const bool blocks = interrupted.call_was_cut_short() || (call && ++samples.blocked >= kBlockedTicks);
   if (execution->attachments.runs_model && (blocks || now - samples.began > kLongestModelCall)) {
     execution->refuse(
-        "A call on the sequential model does not return. Say when it waits, with blocks_while.");
+        "A call on the sequential model does not return. Say when it waits, with blocks_while. If it waits "
+        "with a timeout, give the check a separate model that does not.");
   }
   if (blocks) refuse_blocking_call(*execution, interrupted);
   // The second signal arrives once this handler has returned, on the thread's own stack, where it can wait.

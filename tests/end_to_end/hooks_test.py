@@ -1,7 +1,10 @@
 """The compiler's hooks: `plait c++`, `plait cc`, and the canary that notices when they are gone."""
+from pathlib import Path
+
 from harness import HERE, PLAIT, PROGRAMS, EndToEnd, place_of
 
 COUNTER = HERE / "programs/counter.c"
+TOTALS = HERE / "programs/totals.c"
 
 
 class Hooks(EndToEnd):
@@ -17,6 +20,15 @@ class Hooks(EndToEnd):
         self.call("gcc", "-O2", "-flto", "-c", COUNTER)
         self.call(PLAIT, "cc", "-O2", "-flto", "counter.o", "-o", "counter", CC="gcc")
         self.assertEqual(self.result(PLAIT, "run", "--", "./counter", status=1)["failure"]["kind"], "assertion")
+
+    def test_clang_makes_no_vector_that_has_no_hook(self):
+        has_avx2 = " avx2 " in Path("/proc/cpuinfo").read_text()
+        self.call(PLAIT, "cc", "-O3", *["-mavx2"] * has_avx2, TOTALS, "-o", "totals", CC="clang-19")
+        self.assertEqual(self.result(PLAIT, "run", "--", "./totals", status=1)["failure"]["kind"], "data-race")
+
+    def test_an_atomic_that_has_no_hook_is_named_by_its_function(self):
+        self.call(PLAIT, "cc", "-O2", "-DWITH_FLOAT", TOTALS, "-o", "totals", CC="clang-19")
+        self.assertIn("An atomic in add_weight had no hooks", self.call(PLAIT, "run", "--", "./totals", status=1))
 
     def test_a_race_on_a_string_is_found_although_its_members_are_precompiled(self):
         source = HERE / "programs/strings.cpp"

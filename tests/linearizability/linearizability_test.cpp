@@ -175,6 +175,35 @@ TEST(LockCheck, FindsALockThatExcludesButDoesNotOrder) {
   expect_report("Data race", [] { check_lock<SpinLock<Bug::spin_lock_unlocks_relaxed>>(); });
 }
 
+TEST(LockCheck, FindsATryThatWaits) {
+  struct Patient : std::mutex {
+    bool try_lock() { return lock(), true; }  // NOLINT(bugprone-derived-method-shadowing-base-method)
+  };
+  expect_report("Deadlock", [] { check_lock<Patient>(); }, kSample);
+}
+
+TEST(SharedLockCheck, FindsReadersThatExcludeEachOther) {
+  struct Exclusive : std::mutex {
+    void lock_shared() { lock(); }
+    void unlock_shared() { unlock(); }
+  };
+  expect_report("second reader", [] { check_shared_lock<Exclusive>(); }, kSample);
+}
+
+TEST(SemaphoreCheck, FindsAPermitThatOrdersNothing) {
+  struct Relaxed {
+    explicit Relaxed(int initial) : count(initial) {}
+    void release() { count.fetch_add(1, std::memory_order_relaxed); }
+    void acquire() {
+      for (int seen = 0;
+           seen == 0 || !count.compare_exchange_strong(seen, seen - 1, std::memory_order_relaxed);)
+        seen = count.load(std::memory_order_relaxed);
+    }
+    std::atomic<int> count;
+  };
+  expect_report("Data race", [] { check_semaphore<Relaxed>(); }, kSample);
+}
+
 TEST(LockCheck, PassesCorrectLocks) {
   expect_clean([] { check_lock<std::mutex>(); });
   expect_verdict(Verdict::verified, kExhaust, [] { check_lock<std::mutex>({2, 1}); });

@@ -140,9 +140,10 @@ class Linearizability {
     return operation(name, on_both, on_both);
   }
 
-  // Runs one scenario. The subject and the model are both constructed from the arguments.
+  // Runs one scenario, and returns how many calls it had. The subject and the model are both constructed from
+  // the arguments.
   template <class... Arguments>
-  void run(const Arguments&... arguments) {
+  unsigned run(const Arguments&... arguments) {
     detail::CallHistory history;
     detail::open_history(history, scenarios_.threads);
     if (const char* mistake = find_mistake()) detail::fail("error", mistake, file_, line_);
@@ -157,6 +158,7 @@ class Linearizability {
     detail::judge_history(history, handles, {this, restart_model, apply_to_model, discard_model}, file_,
                           line_);
     for (unsigned thread = 0; thread < scenarios_.threads; ++thread) callers[thread].join();
+    return history.count;
   }
 
  private:

@@ -1,0 +1,20 @@
+// A race on numbers that an optimiser would update as one wide vector.
+#include <pthread.h>
+
+static _Alignas(32) long totals[4];
+
+#ifdef WITH_FLOAT
+double add_weight(double* weight) { return __atomic_fetch_add(weight, 1, __ATOMIC_SEQ_CST); }
+#endif
+
+static void* count(void* unused) {
+  for (int i = 0; i < 4; ++i) totals[i] += i + 1;
+  return unused;
+}
+
+int main(void) {
+  pthread_t other;
+  pthread_create(&other, NULL, count, NULL);
+  count(NULL);
+  pthread_join(other, NULL);
+}
