@@ -88,6 +88,9 @@ Execution& Prelude::run_and_save(Thread::Main main) {
   if (saved.cuts_back) [[unlikely]] {
     scratch::kept_top = saved.kept_top;
     scratch::rearrange_kept();
+  }
+  // The search for unseen writes has to see each execution's first use of an address.
+  if (saved.cuts_back || stage_.rules.checks_frames) [[unlikely]] {
     execution.forget_hints();
   }
   return execution;

@@ -52,6 +52,8 @@ Suppressions::Suppressions(const std::string& path) {
 }
 
 bool Suppressions::cover(const Trace& race) const {
+  // A write with no hook has no stack, so any rule may be meant for it.
+  if (race.evidence.empty()) return !rules_.empty();
   return std::ranges::any_of(names_in_race(race), [&](const NameInRace& name) {
     return std::ranges::any_of(rules_, [&](const Rule& rule) {
       return (name.is_top || !rule.top_only) && fnmatch(rule.glob.c_str(), name.text.c_str(), 0) == 0;

@@ -14,6 +14,7 @@ constexpr std::size_t kMostSweeps = 64;
 // Recycling passes every line, and costs every thread its hints.
 constexpr std::int64_t kLeastLinesBetweenRecyclings = 4096;
 constexpr std::int64_t kLinesPerThreadBetweenRecyclings = 16;
+constexpr std::uint64_t kLastStepWithUnseenWrites = 50'000;
 constexpr std::uint8_t kFreeing = Use::kWrite | Use::kFree;
 
 std::uint32_t low_half(std::uintptr_t pc) { return static_cast<std::uint32_t>(pc); }
@@ -83,6 +84,7 @@ Cell::Place RaceDetector::note(const Thread& thread, std::uintptr_t word, Cell& 
 
 void RaceDetector::check_range(Thread& thread, Range range, std::uint8_t kind) {
   if (is_traced_) execution_.recorder()->accessed(execution_);
+  if (watches_memory_) unseen_writes_.watch(execution_, range.begin);
   if (range.size() >= kSmallestSweep && shadow_.sweeps().size() < kMostSweeps) {
     execution_.charge(range.size() / 256);
     shadow_.prepare_to_sweep();
@@ -255,6 +257,13 @@ bool RaceDetector::counts_unseen_write(std::uintptr_t address, std::uint64_t sin
 }
 
 void RaceDetector::look_for_unseen_writes() {
+  if (execution_.scene().steps > kLastStepWithUnseenWrites) {
+    watches_memory_ = false;
+    execution_.check_each_step(nullptr);
+    return;
+  }
+  // From the second thread on, each first use of an address has to take the long way.
+  if (execution_.live_threads() > 1 && !std::exchange(watches_memory_, true)) execution_.forget_hints();
   unseen_writes_.compare(execution_, shadow_, [this](std::uintptr_t address, const Use& earlier) {
     if (counts_unseen_write(address, execution_.scene().steps - 1))
       want_points(address, earlier, {earlier.site});

@@ -55,6 +55,9 @@ class RaceDetector {
       place = note(thread, word, cell, label);
       settle();
     }
+    if (is_plain && watches_memory_) [[unlikely]] {
+      unseen_writes_.watch(execution_, address);
+    }
     if (!is_plain || !gives_hints_ || ((size | address) & (size - 1)) != 0) return;
     if (layout::kStacks.contains(address) && execution_.rules().checks_frames) return;
     const Hints& hints = execution_.hints();
@@ -125,6 +128,7 @@ class RaceDetector {
   bool is_traced_;
   bool gives_hints_;  // unless every access has to enter the runtime
   bool has_recycled_ = false;
+  bool watches_memory_ = false;  // for unseen writes
   Shadow& shadow_;
   std::int64_t lines_until_recycling_;  // to be freed
   scratch::Vector<Conflict> conflicts_;

@@ -65,16 +65,6 @@ class Shadow {
     }
   }
 
-  // Calls visit(address) for the lines that are newer than `mark`, until it returns false, and moves the
-  // mark. It may miss one that has been recycled.
-  template <class Visit>
-  void for_each_line_since(const void*& mark, Visit visit) const {
-    const void* oldest = std::exchange(mark, first_line_);
-    for (const Line* line = first_line_; line != oldest && line != nullptr; line = line->next) {
-      if (!line->is_spare && !visit(line->number * kLine)) return;
-    }
-  }
-
  private:
   struct Line {
     std::uintptr_t number = 0;

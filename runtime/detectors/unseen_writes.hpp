@@ -1,10 +1,11 @@
 // Finds writes that have no hook, by the change that they leave. GCC gives none to the store of a struct that
 // a call returns, and the C library has none at all.
 //
-// After each step of a search's first executions, it compares the memory that hooks have shown with a copy.
+// After each step of a search's first executions, it compares the memory that threads have used with a copy.
 // That only raises suspicions. A race is certain once memory changes while a thread stands before its access.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <optional>
@@ -19,13 +20,24 @@ class UnseenWrites {
   // Other code without hooks may well use atomics on what the program reads plainly.
   static bool can_tell(const Execution& execution) {
     const Program& program = execution.stage().program;
-    return program.unhooked_sources.empty() && !(program.uses_libraries && execution.has_entered_library());
+    // Code that holds a stream's lock uses its buffer, and the C library does not heed Plait's model of that
+    // lock.
+    return program.unhooked_sources.empty() && !execution.attachments.locks_streams &&
+           !(program.uses_libraries && execution.has_entered_library());
   }
 
   // A hash of the range's first bytes. Nothing where the memory may have gone.
   static std::optional<std::uint64_t> contents_of(const Execution& execution, Range range) {
     if (!is_readable(execution, range)) return std::nullopt;
     return hash_bytes(pointer_to(range.begin), std::min(range.size(), kMostHashedBytes));
+  }
+
+  // For an access with a hook.
+  [[gnu::noinline]] void watch(const Execution& execution, std::uintptr_t address) {
+    const std::uintptr_t begin = round_down(address, Shadow::kLine);
+    if (copies_.size() < kMostLines && !std::ranges::contains(copies_, begin, &Copy::begin) &&
+        is_readable(execution, {begin, begin + Shadow::kLine}))
+      copies_.emplace_back(begin);
   }
 
   // Calls suspect(address, earlier) for each use that a write of the step just ended may race with.
@@ -43,11 +55,6 @@ class UnseenWrites {
                              meet(execution.self(), word, change, cell, suspect);
                          });
     }
-    shadow.for_each_line_since(newest_line_, [&](std::uintptr_t begin) {
-      if (copies_.size() == kMostLines) return false;
-      if (is_readable(execution, {begin, begin + Shadow::kLine})) copies_.emplace_back(begin);
-      return true;
-    });
   }
 
  private:
@@ -96,7 +103,6 @@ class UnseenWrites {
   }
 
   scratch::Vector<Copy> copies_;
-  const void* newest_line_ = nullptr;
 };
 
 }  // namespace plait

@@ -22,6 +22,7 @@ struct Attachments {
   WireReplay* wire = nullptr;
   MarkReplay* marks = nullptr;
   bool sees_all_order = true;  // until a call after which libstdc++ may order any threads
+  bool locks_streams = false;  // with flockfile
   bool is_exiting = false;
   bool runs_model = false;  // the sequential model of a linearizability check
 };

@@ -27,8 +27,11 @@ std::vector<const void*> kept_pointers(Execution& execution) {
 
 }  // namespace
 
-pthread_mutex_t* Process::lock_of(const void* stream) {
-  const auto known = std::ranges::find(stream_locks, stream, &decltype(stream_locks)::value_type::first);
+pthread_mutex_t* lock_of(Execution& execution, const void* stream) {
+  execution.attachments.locks_streams = true;
+  auto& stream_locks = Process::of(execution).stream_locks;
+  const auto known =
+      std::ranges::find(stream_locks, stream, &decltype(Process::stream_locks)::value_type::first);
   if (known != stream_locks.end()) return known->second;
   const pthread_mutex_t recursive = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
   return stream_locks.emplace_back(stream, &scratch::make<pthread_mutex_t>(recursive)).second;

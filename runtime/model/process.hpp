@@ -40,9 +40,6 @@ struct Process {
     return *process;
   }
 
-  // The mutex that stands for flockfile's lock on a stream.
-  pthread_mutex_t* lock_of(const void* stream);
-
   scratch::Vector<Callback> at_exit;
   scratch::Vector<Callback> at_quick_exit;
   scratch::Vector<Key> keys;  // made in this execution; the last entry for a key counts
@@ -55,6 +52,9 @@ struct Process {
   bool has_read_clock = false;
   scratch::Vector<std::pair<const void*, pthread_mutex_t*>> stream_locks;
 };
+
+// The mutex that stands for flockfile's lock on a stream.
+pthread_mutex_t* lock_of(Execution& execution, const void* stream);
 
 // The first thread's main function: runs the program, and then exits.
 [[noreturn]] void run_program(Thread& thread);

@@ -97,17 +97,17 @@ PLAIT_SHIM(int, pthread_spin_unlock, pthread_spinlock_t* handle) {
 // A thread may reach a scheduling point with a stream locked, so the real lock must stay free.
 PLAIT_SHIM(void, flockfile, std::FILE* stream) {
   PLAIT_ENTER_OR_FORWARD(flockfile, stream);
-  Mutex(execution, Process::of(execution).lock_of(stream)).lock();
+  Mutex(execution, lock_of(execution, stream)).lock();
 }
 
 PLAIT_SHIM(int, ftrylockfile, std::FILE* stream) {
   PLAIT_ENTER_OR_FORWARD(ftrylockfile, stream);
-  return Mutex(execution, Process::of(execution).lock_of(stream)).try_lock();
+  return Mutex(execution, lock_of(execution, stream)).try_lock();
 }
 
 PLAIT_SHIM(void, funlockfile, std::FILE* stream) {
   PLAIT_ENTER_OR_FORWARD(funlockfile, stream);
-  Mutex(execution, Process::of(execution).lock_of(stream)).unlock();
+  Mutex(execution, lock_of(execution, stream)).unlock();
 }
 
 }  // namespace plait

@@ -1,9 +1,13 @@
 // Races with a write that has no hook.
 #include <gtest/gtest.h>
+#include <sys/time.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <cstdio>
+#include <fstream>
 #include <mutex>
+#include <vector>
 
 #include "checks.hpp"
 #include "outcomes.hpp"
@@ -12,6 +16,7 @@
 namespace plait::test {
 namespace {
 
+using namespace std::chrono_literals;
 using Moment = std::chrono::steady_clock::time_point;
 
 TEST(UnseenWrites, OfAReturnedStructRaceWithAReadOutsideTheLock) {
@@ -51,6 +56,45 @@ TEST(UnseenWrites, OfAPrecompiledLibraryMayBeItsOwnProtocol) {
   EXPECT_EQ(failure_of([] {
               PrecompiledLock lock;
               in_parallel([&] { lock.lock(); }, [&] { racy_peek(reinterpret_cast<const int&>(lock)); });
+            }),
+            "none");
+}
+
+TEST(UnseenWrites, AreFoundAfterALargeSetUp) {
+  EXPECT_EQ(failure_of([] {
+              std::vector<Moment> moments(10'000);
+              for (Moment& moment : moments) *escape(&moment) = Moment(1ns);
+              Moment& last = moments[5000];
+              in_parallel([&] { last = std::chrono::steady_clock::now(); },
+                          [&] { plait::observe("is first", *escape(&last) == Moment(1ns)); });
+            }),
+            "data-race");
+}
+
+TEST(UnseenWrites, AreCoveredByASuppressionForTheWriter) {
+  const std::string path = testing::TempDir() + "plait-unseen-" + std::to_string(getpid());
+  std::ofstream(path) << "race:gettimeofday";
+  const auto body = [] {
+    timeval now{};
+    in_parallel([&] { gettimeofday(&now, nullptr); },
+                [&] { plait::observe("seconds", escape(&now)->tv_sec); });
+  };
+  EXPECT_EQ(failure_of(body), "data-race");
+  EXPECT_EQ(failure_of(body, {.suppressions = path}), "none");
+  std::remove(path.c_str());
+}
+
+TEST(UnseenWrites, OfAStreamAreUnderItsLock) {
+  EXPECT_EQ(failure_of([] {
+              std::FILE* stream = std::fopen("/dev/null", "w");
+              std::fputs("first", stream);
+              in_parallel([&] { std::fputs("second", stream); },
+                          [&] {
+                            flockfile(stream);
+                            putc_unlocked('3', stream);
+                            funlockfile(stream);
+                          });
+              std::fclose(stream);
             }),
             "none");
 }
