@@ -127,7 +127,8 @@ class Campaigns(Fuzzing):
         self.call("cc", "empty.c", "-o", "empty")
         proof = self.fuzz("./empty", options=("--strategy=dfs", "--junit=junit.xml", "--html=page.html"), status=0)
         self.assertEqual(proof["verdict"], "verified")
-        for report in (proof["printed"], " ".join(proof["tests"][0]["caveats"]), self.merge("corpus", status=0)["printed"],
+        merged = self.merge("corpus", status=0)
+        for report in (proof["printed"], " ".join(proof["tests"][0]["caveats"]), merged["printed"],
                        (self.folder / "junit.xml").read_text(), (self.folder / "page.html").read_text()):
             self.assertIn("Bounds: threads share data only under locks", report)
             self.assertIn("plain accesses were not visible", report)

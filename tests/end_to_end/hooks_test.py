@@ -26,10 +26,6 @@ class Hooks(EndToEnd):
         self.call(PLAIT, "cc", "-O3", *["-mavx2"] * has_avx2, TOTALS, "-o", "totals", CC="clang-19")
         self.assertEqual(self.result(PLAIT, "run", "--", "./totals", status=1)["failure"]["kind"], "data-race")
 
-    def test_an_atomic_that_has_no_hook_is_named_by_its_function(self):
-        self.call(PLAIT, "cc", "-O2", "-DWITH_FLOAT", TOTALS, "-o", "totals", CC="clang-19")
-        self.assertIn("An atomic in add_weight had no hooks", self.call(PLAIT, "run", "--", "./totals", status=1))
-
     def test_a_race_on_a_string_is_found_although_its_members_are_precompiled(self):
         source = HERE / "programs/strings.cpp"
         for compiler in ("g++ -O0", "g++ -O2", "clang++-19 -stdlib=libc++"):

@@ -79,10 +79,11 @@ class Libraries(EndToEnd):
                 self.assert_races("./calls", "wait", "too-weak")
 
     def test_atomics_that_no_file_accounts_for_prevent_a_proof(self):
-        for compiler, flags, pair in (("clang++-19", [], ("add", "add")),
-                                      ("g++", ["-static-libstdc++", "-s"], ("wait", "release"))):
+        for compiler, flags, pair, place in (
+                ("clang++-19", [], ("add", "add"), "An atomic in work"),
+                ("g++", ["-static-libstdc++", "-s"], ("wait", "release"), "Some code in the executable")):
             with self.subTest(compiler):
                 self.call(PLAIT, "c++", "-std=c++20", "-O2", *flags, CALLS, "-o", "calls", CXX=compiler)
                 result = self.explore("./calls", *pair)
                 self.assertEqual(result["verdict"], "passed")
-                self.assertIn("Some code in the executable had no hooks", result["printed"])
+                self.assertIn(f"{place} had no hooks", result["printed"])

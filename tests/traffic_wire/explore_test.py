@@ -51,7 +51,8 @@ class Orders(Stage):
         rules = self.rules("redact-bytes tcp://* GET (.*)")
         words = "two_requests", "own", "GET ann", "GET bob"
         self.record(*self.client(*words, "in-turn"), options=rules)
-        self.assertEqual(self.explore(*self.client(*words, "own-replies"), options=(*rules, "--executions", 300))["beyond"], 0)
+        found = self.explore(*self.client(*words, "own-replies"), options=(*rules, "--executions", 300))
+        self.assertEqual(found["beyond"], 0)
 
     def test_requests_with_the_same_secret_get_their_replies_in_turn(self):
         rules = self.rules("redact-bytes tcp://* INCR (.*)")

@@ -189,7 +189,8 @@ class Differences(Stage):
         printed = self.record(*self.client("requests", "ECHO key"), options=rules)
         self.assertEqual(re.findall(r"The rule at rules:(\d) found no secret", printed), ["1", "3"])
         self.assertNotIn("compressed", printed)
-        self.assertIn("are compressed", self.record(*self.client("requests", "ECHO Content-Encoding: gzip"), options=rules))
+        printed = self.record(*self.client("requests", "ECHO Content-Encoding: gzip"), options=rules)
+        self.assertIn("are compressed", printed)
 
 
 class Seal(Stage):

@@ -4,10 +4,6 @@
 long totals[4];
 long amounts[4];
 
-#ifdef WITH_FLOAT
-double add_weight(double* weight) { return __atomic_fetch_add(weight, 1, __ATOMIC_SEQ_CST); }
-#endif
-
 static void* count(void* unused) {
   for (int i = 0; i < 4; ++i) totals[i] += amounts[i];
   return unused;
