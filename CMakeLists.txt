@@ -32,6 +32,10 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
 set(PLAIT_GCC_HOOKS -fplt -fno-optimize-sibling-calls -DPLAIT_HOOKS)
 # Clang has no hooks for wide or masked vectors.
 set(PLAIT_HOOKS -fno-lto -fno-tree-vectorize -fno-tree-slp-vectorize ${PLAIT_GCC_HOOKS})
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)")
+  # In Clang 19, a later -O turns vectorising on again.
+  list(APPEND PLAIT_HOOKS -mprefer-vector-width=128)
+endif()
 set(PLAIT_CLANG_HOOKS ${PLAIT_HOOKS} "-Xclang -fsanitize=thread" "-mllvm -tsan-instrument-func-entry-exit=0")
 
 include(tools/cmake/ownCode.cmake)

@@ -41,19 +41,21 @@ inline constexpr auto kTryLockShared = [](auto& lock) -> decltype(lock.try_lock_
 };
 
 // Holders in a drawn scenario soon unlock, which would hide a call that waits when it must not.
-template <class Call>
-void finish_meanwhile(const char* label, Call call) {
-  std::thread([&] { name_thread(pthread_self(), label), call(); }).join();
+template <class Calls>
+void finish_meanwhile(Calls calls) {
+  std::thread([&] { name_thread(pthread_self(), "must not wait"), calls(); }).join();
+}
+
+template <class Lock, class Attempt>
+void try_if_possible(Lock& lock, Attempt attempt) {
+  if constexpr (std::is_invocable_v<Attempt, Lock&>) (void)attempt(lock);
 }
 
 template <class Lock>
 void try_while_held() {
   const auto lock = std::make_unique<Lock>();
   lock->lock();
-  if constexpr (std::is_invocable_v<decltype(kTryLock), Lock&>)
-    finish_meanwhile("try_lock", [&] { (void)lock->try_lock(); });
-  if constexpr (std::is_invocable_v<decltype(kTryLockShared), Lock&>)
-    finish_meanwhile("try_lock_shared", [&] { (void)lock->try_lock_shared(); });
+  finish_meanwhile([&] { try_if_possible(*lock, kTryLock), try_if_possible(*lock, kTryLockShared); });
   lock->unlock();
 }
 
@@ -61,9 +63,7 @@ template <class Lock>
 void share_while_held() {
   const auto lock = std::make_unique<Lock>();
   lock->lock_shared();
-  finish_meanwhile("second reader", [&] { lock->lock_shared(), lock->unlock_shared(); });
-  if constexpr (std::is_invocable_v<decltype(kTryLock), Lock&>)
-    finish_meanwhile("try_lock", [&] { (void)lock->try_lock(); });
+  finish_meanwhile([&] { lock->lock_shared(), lock->unlock_shared(), try_if_possible(*lock, kTryLock); });
   lock->unlock_shared();
 }
 
@@ -107,8 +107,7 @@ void check_shared_lock(Scenarios scenarios = {3, 2}, const char* file = __builti
       check, true, [](Lock& lock) { lock.lock_shared(); }, detail::kTryLockShared,
       [](Lock& lock) { lock.unlock_shared(); });
   if (check.run() != 0) return;
-  detail::try_while_held<Lock>();
-  detail::share_while_held<Lock>();
+  choose(2) == 0 ? detail::try_while_held<Lock>() : detail::share_while_held<Lock>();
 }
 
 // For a class that is constructed from a count, with acquire, release and perhaps try_acquire.

@@ -65,7 +65,8 @@ struct Rules {
   bool leaks = false;
   // Freed blocks are cleared and reused at once, so that equal states have equal bytes.
   bool canonical = false;
-  // Uses of other threads' dead stack frames are looked for, which is slow. It changes no step.
+  // Uses of other threads' dead stack frames are looked for, and so are writes with no hook, which is slow.
+  // It changes no step.
   bool checks_frames = false;
   // Stored tokens may lack it, and then fit only executions with fewer races, and in which library calls,
   // spins and overlapping atomics offer other choices.

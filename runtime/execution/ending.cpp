@@ -87,7 +87,7 @@ void Execution::stall() {
 void Execution::refuse_stall() {
   outcome().message =
       "A thread spins on memory that Plait cannot see, so it cannot be scheduled. Compile that code with "
-      "Plait's hooks.";
+      "Plait's hooks, and with no atomics in inline assembly.";
   end(Ending::error);
 }
 

@@ -19,6 +19,12 @@ std::filesystem::path full_path(int directory, const char* path) {
   return std::filesystem::canonical(base / path, ignored);
 }
 
+FileTime time_on(clockid_t clock) {
+  timespec now{};
+  clock_gettime(clock, &now);
+  return {now.tv_sec, now.tv_nsec};
+}
+
 bool holds_data(mode_t mode, std::uint64_t size) { return (S_ISREG(mode) || S_ISLNK(mode)) && size != 0; }
 
 bool is_unchanged(const std::filesystem::path& path, const struct stat& before) {
@@ -29,14 +35,11 @@ bool is_unchanged(const std::filesystem::path& path, const struct stat& before) 
 
 }  // namespace
 
-FileTime file_time_now() {
-  timespec now{};
-  clock_gettime(CLOCK_REALTIME_COARSE, &now);
-  return {now.tv_sec, now.tv_nsec};
-}
+FileTime file_time_now() { return time_on(CLOCK_REALTIME); }
 
+// Files may be stamped by the coarse clock, which lags. And the clock may have been set back.
 void wait_until_after(FileTime time) {
-  while (file_time_now() == time) usleep(500);
+  for (int left = 25; left > 0 && time_on(CLOCK_REALTIME_COARSE) <= time; --left) usleep(500);
 }
 
 void NewFiles::add(int directory, const char* path) {
@@ -66,10 +69,30 @@ void NewFiles::note_removal(int directory, const char* path, FileTime began) {
       !own_.contains({makedev(status.stx_dev_major, status.stx_dev_minor), status.stx_ino});
 }
 
+void NewFiles::note_truncation(int directory, const char* path, FileTime began) {
+  struct stat status{};
+  has_lost_older_ |= fstatat(directory, path, &status, 0) == 0 &&
+                     holds_data(status.st_mode, status.st_size) &&
+                     FileTime(status.st_mtim.tv_sec, status.st_mtim.tv_nsec) <= began;
+}
+
+void NewFiles::set_aside(const std::filesystem::path& path) const {
+  struct stat status{};
+  if (lstat(path.c_str(), &status) != 0 || !S_ISDIR(status.st_mode) ||
+      !own_.contains({status.st_dev, status.st_ino}))
+    return;
+  std::string aside = path.string() + ".kept-XXXXXX";
+  std::error_code ignored;
+  if (mkdtemp(aside.data()) != nullptr) std::filesystem::rename(path, aside, ignored);
+}
+
 bool NewFiles::remove() const {
-  if (has_lost_older_ ||
-      !std::ranges::all_of(older_, [](const auto& file) { return is_unchanged(file.first, file.second); }))
+  if (!std::ranges::all_of(older_, [](const auto& file) { return is_unchanged(file.first, file.second); }))
     return false;
+  if (has_lost_older_) {
+    for (const std::filesystem::path& root : roots_) set_aside(root);
+    return false;
+  }
   return std::ranges::count_if(roots_, [this](const auto& root) { return remove(root); }) != 0;
 }
 

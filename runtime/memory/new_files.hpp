@@ -15,7 +15,7 @@ namespace plait {
 
 using FileTime = std::pair<std::int64_t, std::int64_t>;  // seconds and nanoseconds
 
-// On the coarse clock that stamps files.
+// No file that exists has a later one.
 FileTime file_time_now();
 // So that what is made from now on is seen to be younger. It takes a few milliseconds at most.
 void wait_until_after(FileTime time);
@@ -30,8 +30,10 @@ class NewFiles {
   // Before a file is opened for reading. If it is older and then changes or goes, a new one may hold all that
   // is left of it, so nothing is removed.
   void watch_if_older(int directory, const char* path);
-  // Before an entry is removed or replaced. Likewise if it is a file from before the search, which `began`.
+  // Before a file is removed, replaced or emptied. If it is from before the search, which `began`, the new
+  // ones may hold a copy of it. So they stay, and new directories are only moved out of the way.
   void note_removal(int directory, const char* path, FileTime began);
+  void note_truncation(int directory, const char* path, FileTime began);
 
   [[nodiscard]] bool has_roots() const { return !roots_.empty(); }
   [[nodiscard]] bool knows_anything() const { return has_roots() || !older_.empty() || has_lost_older_; }
@@ -41,6 +43,7 @@ class NewFiles {
   bool remove() const;
 
  private:
+  void set_aside(const std::filesystem::path& path) const;
   bool remove(const std::filesystem::path& path) const;
 
   std::vector<std::filesystem::path> roots_;

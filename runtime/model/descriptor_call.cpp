@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "execution/signal_mask.hpp"
 #include "model/clock.hpp"
 #include "model/signals.hpp"
 #include "traffic/wire/explored/wire_replay.hpp"
@@ -139,6 +140,13 @@ void DescriptorCall::wake_everyone() {
 bool DescriptorCall::wait(std::span<pollfd> set, Time deadline, bool restarts) {
   if (deadline <= execution_.timers().now()) return false;
   Thread& self = execution_.self();
+  // The call's own mask may let a signal through that was held back.
+  if (const int signal = SignalMask(self).take_unblocked()) {
+    self.interrupted_by = signal;
+    run_signal_handler(execution_);
+    is_interrupted_ = true;
+    return false;
+  }
   watch_idleness();
   table_.waiters.push_back({&self, set});
   self.object = address_of(&changes);

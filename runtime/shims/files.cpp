@@ -25,7 +25,8 @@ template <class Real>
 
 FileCall opening_stream(const char* path, std::string_view mode) {
   const int access = mode.contains('+') ? O_RDWR : mode.starts_with('r') ? O_RDONLY : O_WRONLY;
-  return FileCall::opening(AT_FDCWD, path, access | (mode.starts_with('r') ? 0 : O_CREAT));
+  return FileCall::opening(
+      AT_FDCWD, path, access | (mode.starts_with('r') ? 0 : O_CREAT) | (mode.starts_with('w') ? O_TRUNC : 0));
 }
 
 }  // namespace
@@ -45,7 +46,8 @@ PLAIT_FILE_SHIM(int, __open_2, (const char* path, int flags), (path, flags), Fil
 PLAIT_FILE_SHIM(int, __openat_2, (int at, const char* path, int flags), (at, path, flags), FileCall::opening(at, path, flags))
 PLAIT_FILE_SHIM(FILE*, freopen, (const char* path, const char* mode, FILE* stream), (path, mode, stream),
                 opening_stream(path, mode))
-PLAIT_FILE_SHIM(int, creat, (const char* path, mode_t mode), (path, mode), Effect::may_create, path)
+PLAIT_FILE_SHIM(int, creat, (const char* path, mode_t mode), (path, mode),
+                FileCall::opening(AT_FDCWD, path, O_CREAT | O_WRONLY | O_TRUNC))
 PLAIT_FILE_SHIM(int, symlink, (const char* to, const char* path), (to, path), Effect::may_create, path)
 PLAIT_FILE_SHIM(int, mkdir, (const char* path, mode_t mode), (path, mode), Effect::makes_directory, path)
 PLAIT_FILE_SHIM(int, mkdirat, (int at, const char* path, mode_t mode), (at, path, mode), Effect::makes_directory, path, at)
@@ -55,6 +57,8 @@ PLAIT_FILE_SHIM(int, mkostemp, (char* path, int flags), (path, flags), Effect::m
 PLAIT_FILE_SHIM(int, mkstemps, (char* path, int suffix), (path, suffix), Effect::makes_temporary, path)
 PLAIT_FILE_SHIM(int, mkostemps, (char* path, int suffix, int flags), (path, suffix, flags), Effect::makes_temporary, path)
 PLAIT_FILE_SHIM(int, rename, (const char* from, const char* to), (from, to), Effect::removes, to)
+PLAIT_FILE_SHIM(int, renameat, (int from_at, const char* from, int at, const char* to), (from_at, from, at, to),
+                Effect::removes, to, at)
 PLAIT_FILE_SHIM(int, remove, (const char* path), (path), Effect::removes, path)
 PLAIT_FILE_SHIM(int, unlink, (const char* path), (path), Effect::removes, path)
 PLAIT_FILE_SHIM(int, unlinkat, (int at, const char* path, int flags), (at, path, flags), Effect::removes, path, at)

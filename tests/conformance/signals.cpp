@@ -95,6 +95,16 @@ CONFORMS(a_signal_that_the_first_thread_blocks_leaves_its_wait_alone) {
   CHECK(ppoll(nullptr, 0, &length, &set) == 0);
 }
 
+CONFORMS(a_wait_that_unblocks_a_pending_signal_ends_at_once) {
+  handle_interruptions(0);
+  sigset_t set{};
+  sigset_t usual{};
+  sigaddset(&set, SIGUSR1);
+  CHECK(pthread_sigmask(SIG_BLOCK, &set, &usual) == 0 && raise(SIGUSR1) == 0);
+  CHECK_ERRNO(ppoll(nullptr, 0, nullptr, &usual), EINTR);
+  CHECK(pthread_sigmask(SIG_SETMASK, &usual, nullptr) == 0);
+}
+
 PASSES(a_mask_that_is_set_after_the_sender_has_started_counts) {
   handle_interruptions(0);
   sigset_t set{};

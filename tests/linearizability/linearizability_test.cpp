@@ -187,7 +187,7 @@ TEST(SharedLockCheck, FindsReadersThatExcludeEachOther) {
     void lock_shared() { lock(); }
     void unlock_shared() { unlock(); }
   };
-  expect_report("second reader", [] { check_shared_lock<Exclusive>(); }, kSample);
+  expect_report("must not wait", [] { check_shared_lock<Exclusive>(); }, kSample);
 }
 
 TEST(SemaphoreCheck, FindsAPermitThatOrdersNothing) {

@@ -144,17 +144,22 @@ TEST_F(Files, StayIfTheyMayHoldAllThatIsLeftOfAnOlderOne) {
   EXPECT_THAT(leftovers_after([] {}), UnorderedElementsAre("older"));
 }
 
-TEST_F(Files, StayIfAnOlderOneHasGoneThatWasReadBeforeTheSearch) {
-  write_count(7);
-  const Result found = explore({}, [count = read_count()] {
-    if (mkdir("archive", 0777) == 0) {
+TEST_F(Files, AreSetAsideIfAnOlderOneHasGoneThatWasReadBeforeTheSearch) {
+  for (void (*lose)() : {+[] { unlink("count"); }, +[] { std::ofstream("count").close(); }}) {
+    write_count(7);
+    const Result found = explore({}, [lose, count = read_count()] {
+      ASSERT_EQ(mkdir("archive", 0777), 0);
       std::ofstream("archive/count") << count;
-      unlink("count");
-    }
-    deadlock();
-  });
-  EXPECT_EQ(found.kind, "deadlock") << found.report;
-  EXPECT_THAT(entries(), UnorderedElementsAre("archive", "archive/count"));
+      lose();
+      deadlock();
+    });
+    EXPECT_EQ(found.kind, "deadlock") << found.report;
+    const std::string kept = *entries().begin();
+    EXPECT_THAT(kept, testing::StartsWith("archive.kept-"));
+    std::filesystem::rename(kept + "/count", "count");
+    std::filesystem::remove(kept);
+    EXPECT_EQ(read_count(), 7);
+  }
 }
 
 }  // namespace

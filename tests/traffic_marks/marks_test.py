@@ -121,6 +121,11 @@ class Replay(Marks):
         found = self.result(PLAIT, "run", "--traffic=run.jsonl", "--executions=200", "--", SERVICE, "users")
         self.assertIn("another's result", found["beyond_example"])
 
+    def test_calls_with_one_secret_hide_no_failure(self):
+        self.record(SERVICE, "one_user", options=self.rules("redact * arguments[0]"))
+        found = self.result(PLAIT, "run", "--traffic=run.jsonl", "--", SERVICE, "one_user", "ordered", status=1)
+        self.assertEqual(found["failure"]["kind"], "assertion")
+
     def test_each_of_many_secrets_leaves_the_request_and_so_does_one_from_a_uri(self):
         self.record(SERVICE, "many_secrets", options=self.rules("redact * **.password\nredact-bytes * key=(.*)"))
         self.assertEqual(self.marks()[1]["arguments"], ["<redacted> opens <redacted><redacted>, hunted"])

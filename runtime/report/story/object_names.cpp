@@ -33,8 +33,12 @@ AccessPath path_to(const TracedObject& object, StackIndex used, const Trace& tra
   }
   if (object.place) return path_in_locals(symbolizer, trace.stacks[object.place->stack], object.address);
   AccessPath path = path_in_globals(symbolizer, object.address);
-  // The standard library's own globals, such as its table of waiters, mean nothing to the user.
-  if (!path.empty() && origin_of_function(path.front().text).owner == Owner::standard) return {};
+  // The standard library's own globals, such as its table of waiters, mean nothing to the user. Its streams
+  // do.
+  constexpr std::string_view kStreams[] = {"std::cin", "std::cout", "std::cerr", "std::clog"};
+  if (!path.empty() && origin_of_function(path.front().text).owner == Owner::standard &&
+      !std::ranges::contains(kStreams, path.front().text))
+    return {};
   return path;
 }
 

@@ -2,6 +2,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cstring>
 #include <fstream>
 #include <functional>
@@ -27,7 +28,7 @@ struct Undeclared : std::runtime_error {
 };
 
 std::string variant;
-int real_calls = 0;
+std::atomic<int> real_calls;
 
 template <class... Arguments>
 int outside(std::string_view uri, const Arguments&... arguments) {
@@ -128,6 +129,15 @@ void users() {
   std::thread other(look_up, "carol");
   look_up("anne");
   other.join();
+}
+
+void one_user() {
+  int ids[2] = {};
+  const auto draw = [&](int thread) { ids[thread] = outside("db://next", std::string("sesame")); };
+  std::thread other(draw, 0);
+  draw(1);
+  other.join();
+  if (variant == "ordered" && ids[0] > ids[1]) std::abort();
 }
 
 void many_secrets() {
@@ -231,6 +241,7 @@ int main(int count, char** arguments) {
   const std::map<std::string, void (*)()> scenarios{
       {"lookups", lookups},           {"played", played},         {"threads", threads}, {"secrets", secrets},
       {"changing", changing},         {"production", production}, {"forks", forks},     {"hashed", hashed},
-      {"many_secrets", many_secrets}, {"undeclared", undeclared}, {"writes", writes},   {"users", users}};
+      {"many_secrets", many_secrets}, {"undeclared", undeclared}, {"writes", writes},   {"users", users},
+      {"one_user", one_user}};
   scenarios.at(arguments[1])();
 }

@@ -113,7 +113,7 @@ class Recording : public Supervision {
       warn(fmt::format("Messages on {} are compressed, so any secret inside them is in the recording.", uri));
     if (connections_ == 0 || redaction_.idle.empty()) return;
     for (const std::string& place : redaction_.idle)
-      warn(fmt::format("The rule at {} found no secret in any connection or output.", place));
+      warn(fmt::format("The rule at {} found no secret outside marks.", place));
   }
 
   Answer welcome(const std::string& process) override {

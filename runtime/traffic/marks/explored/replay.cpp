@@ -102,8 +102,12 @@ std::uint32_t MarkReplay::find(Request& request, const api::Mark& mark, Text arg
     const Question asked =
         Question::through_rules(marks_.lens(), view(mark.uri), marks::value_of(arguments)).through_hooks();
     execution_.touch(cell(request.identity, request.script.goes_by_keys() ? asked.key() : 0), Access::write);
-    if (const std::optional<std::uint32_t> found = request.script.find(request.progress, asked))
+    if (const std::optional<std::uint32_t> found = request.script.find(request.progress, asked)) {
+      // Within an entry, the order of calls tells them apart.
+      if (request.script[*found].is_ambiguous && (&request == outside_ || &request == unplayed_))
+        weigh_secret(asked, mix(hash_of(mark.uri), hash_of(arguments)));
       return *found;
+    }
     const std::optional<std::uint32_t> nearest = request.script.nearest(request.progress, asked);
     miss = request.script.explain_miss(nearest, asked, mark).text;
     if (&request != outside_ && &request != unplayed_)
@@ -113,16 +117,29 @@ std::uint32_t MarkReplay::find(Request& request, const api::Mark& mark, Text arg
   execution_.leave_recording(std::move(miss));
 }
 
+// Marks that look alike may have had different secrets. That is in doubt until a second one comes with the
+// same.
+void MarkReplay::weigh_secret(const Question& asked, std::uint64_t whole) {
+  constexpr std::string_view kDoubt = "With their secrets taken out, several recorded marks look like ";
+  if (execution_.live_threads() == 1) return;
+  const auto known = std::ranges::find(lookalikes_, asked.key(), &Lookalike::key);
+  if (known == lookalikes_.end()) {
+    lookalikes_.push_back({asked.key(), whole});
+  } else {
+    known->has_others |= known->first != whole;
+    known->is_settled = !known->has_others;
+  }
+  std::string& doubt = execution_.outcome().doubt;
+  if (std::ranges::all_of(lookalikes_, &Lookalike::is_settled)) {
+    if (doubt.starts_with(kDoubt)) doubt.clear();
+  } else if (doubt.empty()) {
+    doubt = fmt::format("{}{}, so a thread may have got another's result.", kDoubt,
+                        marks::describe_call(asked.uri, asked.arguments));
+  }
+}
+
 void MarkReplay::use(Request& request, std::uint32_t number) {
   request.progress.use(number);
-  // Within an entry, the order of calls tells them apart.
-  const Script::Call& call = request.script[number];
-  if (call.is_ambiguous && (&request == outside_ || &request == unplayed_) && execution_.live_threads() > 1) {
-    execution_.outcome().doubt = fmt::format(
-        "Several recorded marks look like {} with their secrets taken out, so a thread may have got "
-        "another's result.",
-        marks::describe_call(call.question.uri, call.question.arguments));
-  }
   marks_.note_answer(mix(request.identity, number));
 }
 

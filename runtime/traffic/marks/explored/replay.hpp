@@ -41,6 +41,14 @@ class MarkReplay {
     std::size_t from;
   };
 
+  struct Lookalike {
+    std::uint64_t key;
+    std::uint64_t first;  // a hash of the first such mark, with its secrets
+    bool has_others = false;
+    bool is_settled = false;
+  };
+
+  void weigh_secret(const marks::Question& asked, std::uint64_t whole);
   Request& make_request(const marks::Script& script, std::size_t number);
   Request& request_of_thread();
   std::uint32_t find(Request& request, const marks::api::Mark& mark, Text arguments);
@@ -53,6 +61,7 @@ class MarkReplay {
 
   Execution& execution_;
   const marks::Marks& marks_;
+  scratch::Vector<Lookalike> lookalikes_;
   Request* outside_ = nullptr;
   Request* unplayed_ = nullptr;  // its calls are the entries, for a program that makes them by itself
 };

@@ -12,6 +12,15 @@ constexpr std::size_t kLongestLookBehind = 1024;
 
 }  // namespace
 
+void Redaction::inspect(const std::string& uri, std::string_view bytes, std::size_t from) {
+  static const recording::BytePattern kCompression(
+      "(?i)^(?:content|transfer)-encoding: *(?:gzip|deflate|br|zstd)");
+  rules.cross_off(uri, bytes, from, idle);
+  if (std::vector<recording::Span> found;
+      uri.contains("://") && kCompression.find(bytes, 0, found) && !found.empty())
+    compressed.insert(uri);
+}
+
 std::string Redactor::pass(std::string_view bytes) {
   if (!rules_.redacts(uri_)) return std::string(bytes);
   text_ += bytes;
@@ -20,18 +29,14 @@ std::string Redactor::pass(std::string_view bytes) {
 
 std::string Redactor::flush() {
   if (released_ == text_.size()) return {};
-  redaction_.rules.cross_off(uri_, text_, from_, redaction_.idle);
-  static const recording::BytePattern kCompression(
-      "(?i)^(?:content|transfer)-encoding: *(?:gzip|deflate|br|zstd)");
-  if (std::vector<recording::Span> found; kCompression.find(text_, 0, found) && !found.empty())
-    redaction_.compressed.insert(uri_);
+  redaction_.inspect(uri_, text_, from_);
   std::string out;
   for (const recording::Span& span : rules_.secret_spans(uri_, text_, from_)) {
     if (span.end <= released_) continue;
     const std::size_t begin = std::max(span.begin, released_);
     out.append(text_, released_, begin - released_);
     out += keeps_length_ ? std::string(span.end - begin, '*') : std::string(recording::kRedacted);
-    secrets_ = hash_bytes(&text_[begin], span.end - begin, secrets_);
+    secrets_.insert(hash_bytes(&text_[begin], span.end - begin));
     released_ = span.end;
   }
   out.append(text_, released_);
@@ -44,8 +49,8 @@ std::string Redactor::flush() {
 }
 
 std::size_t Redactor::take_number_of_secrets() {
-  if (secrets_ == 0) return 0;
-  return redaction_.numbers.emplace(std::exchange(secrets_, 0), redaction_.numbers.size() + 1).first->second;
+  if (secrets_.empty()) return 0;
+  return redaction_.numbers.emplace(std::exchange(secrets_, {}), redaction_.numbers.size() + 1).first->second;
 }
 
 }  // namespace plait

@@ -11,10 +11,12 @@ namespace plait {
 
 // The rules of one recording, and what its streams have shown of them.
 struct Redaction {
+  void inspect(const std::string& uri, std::string_view bytes, std::size_t from);
+
   recording::RuleSet rules;
   std::set<std::string> idle = rules.places_of_redactions();
-  std::set<std::string> compressed;              // the streams in which rules could not see everything
-  std::map<std::uint64_t, std::size_t> numbers;  // of secrets, by their hashes
+  std::set<std::string> compressed;  // the streams in which rules could not see everything
+  std::map<std::set<std::uint64_t>, std::size_t> numbers;  // of the secrets in a piece
 };
 
 class Redactor {
@@ -35,9 +37,9 @@ class Redactor {
   std::string uri_;
   bool keeps_length_;
   std::string text_;
-  std::size_t from_ = 0;       // where in it a secret may begin
-  std::size_t released_ = 0;   // of that text
-  std::uint64_t secrets_ = 0;  // a hash
+  std::size_t from_ = 0;             // where in it a secret may begin
+  std::size_t released_ = 0;         // of that text
+  std::set<std::uint64_t> secrets_;  // their hashes
 };
 
 }  // namespace plait
