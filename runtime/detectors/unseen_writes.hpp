@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <optional>
 
 #include "detectors/shadow.hpp"
@@ -45,7 +44,7 @@ class UnseenWrites {
   void compare(const Execution& execution, Shadow& shadow, Suspect suspect) {
     if (execution.outcome().irreversible) return;
     for (Copy& copy : copies_) {
-      if (std::memcmp(copy.words.data(), pointer_to(copy.begin), Shadow::kLine) == 0) continue;
+      if (!copy.is_outdated()) continue;
       const Copy before = std::exchange(copy, Copy(copy.begin));
       shadow.for_each_in({copy.begin, copy.begin + Shadow::kLine},
                          [&](std::uintptr_t word, const Cell& cell) {
@@ -61,9 +60,20 @@ class UnseenWrites {
   static constexpr std::size_t kMostLines = 256;
   static constexpr std::size_t kMostHashedBytes = 256;
 
+  // It reads word by word. AddressSanitizer would check a call of memcpy or memcmp, and a line holds more
+  // than one object.
   struct Copy {
     explicit Copy(std::uintptr_t line) : begin(line) {
-      std::memcpy(words.data(), pointer_to(line), Shadow::kLine);
+      for (std::size_t place = 0; place < words.size(); ++place) words[place] = now(place);
+    }
+
+    [[nodiscard]] std::uint64_t now(std::size_t place) const {
+      return pointer_to<const volatile std::uint64_t>(begin)[place];
+    }
+    [[nodiscard]] bool is_outdated() const {
+      std::uint64_t changes = 0;
+      for (std::size_t place = 0; place < words.size(); ++place) changes |= words[place] ^ now(place);
+      return changes != 0;
     }
 
     std::uintptr_t begin;
