@@ -50,8 +50,7 @@ std::vector<std::string> Caveats::notes(const Program& program) const {
   if (reordered_) {
     notes.emplace_back(
         "Some schedules sent requests in another order than the recording, and it cannot tell what that "
-        "would "
-        "change.");
+        "would change.");
   }
   return notes;
 }

@@ -200,8 +200,7 @@ class Investigation {
     if (outcome.removed_files) {
       findings_.notes.emplace_back(
           "The execution's temporary files and new directories have been removed. To keep a file, write it "
-          "to a "
-          "directory that exists before the search.");
+          "to a directory that exists before the search.");
     }
     findings_.verdict = Verdict::failed;
     findings_.failure = {

@@ -19,8 +19,7 @@ class StateSearch final : public Strategy, public Pauser {
  public:
   static constexpr const char* kRefusal =
       "The strategy `states` cannot save descriptors, mappings or signal handlers, which this program uses. "
-      "Use another "
-      "strategy.";
+      "Use another strategy.";
 
   struct Report {
     std::uint64_t states = 0;

@@ -215,6 +215,7 @@ std::size_t RuleSet::Group::unfinished(std::string_view uri, std::string_view te
 
 bool RuleSet::redacts(std::string_view uri) const { return secret_.covers(uri); }
 bool RuleSet::ignores(std::string_view uri) const { return ignored_.covers(uri); }
+bool RuleSet::may_free(std::string_view uri) const { return independent_.covers(uri); }
 
 bool RuleSet::ignores_stream(std::string_view name) const {
   return std::ranges::count(ignored_streams_, name) > 0;

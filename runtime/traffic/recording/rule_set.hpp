@@ -39,6 +39,7 @@ class RuleSet {
 
   [[nodiscard]] bool redacts(std::string_view uri) const;
   [[nodiscard]] bool ignores(std::string_view uri) const;
+  [[nodiscard]] bool may_free(std::string_view uri) const;  // by an `independent` rule
   // Whether `ignore stdout` or `ignore stderr` sets the whole stream aside.
   [[nodiscard]] bool ignores_stream(std::string_view name) const;
   // Whether a request on a socket neither affects other requests nor depends on them.

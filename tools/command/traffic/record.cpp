@@ -111,7 +111,7 @@ class Recording : public Supervision {
   void warn_of_secrets_left() {
     for (const std::string& uri : redaction_.compressed)
       warn(fmt::format("Messages on {} are compressed, so any secret inside them is in the recording.", uri));
-    if (connections_ == 0 || redaction_.idle.empty()) return;
+    if (connections_ == 0) return;
     for (const std::string& place : redaction_.idle)
       warn(fmt::format("The rule at {} found no secret outside marks.", place));
   }

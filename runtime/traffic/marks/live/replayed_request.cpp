@@ -93,9 +93,11 @@ void ReplayedRequest::answer(api::Mark& mark, Text arguments) {
 // One change of order is enough to tell of.
 void ReplayedRequest::check_order(std::uint32_t number) {
   const Script::Call& call = script_[number];
-  if (has_swapped_ || cast_.rules->is_independent(call.recorded.uri,
-                                                  describe_call(call.question.uri, call.question.arguments)))
-    return;
+  const std::string& uri = call.recorded.uri;
+  const bool is_free =
+      cast_.rules->may_free(uri) &&
+      cast_.rules->is_independent(uri, describe_call(call.question.uri, call.question.arguments));
+  if (has_swapped_ || is_free) return;
   has_swapped_ = latest_ > number;
   if (has_swapped_) {
     add_locked(explain_swap(script_[latest_].question.through_hooks(), call.question.through_hooks()));

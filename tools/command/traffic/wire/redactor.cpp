@@ -30,6 +30,7 @@ std::string Redactor::pass(std::string_view bytes) {
 std::string Redactor::flush() {
   if (released_ == text_.size()) return {};
   redaction_.inspect(uri_, text_, from_);
+  secrets_.clear();
   std::string out;
   for (const recording::Span& span : rules_.secret_spans(uri_, text_, from_)) {
     if (span.end <= released_) continue;

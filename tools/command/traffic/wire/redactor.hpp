@@ -28,7 +28,7 @@ class Redactor {
   // Both return what may be written now.
   std::string pass(std::string_view bytes);
   std::string flush();
-  // The same for equal secrets, or 0 if none has been taken out since the last call.
+  // The same for equal secrets, or 0 if the piece that was last returned had none.
   std::size_t take_number_of_secrets();
 
  private:
@@ -39,7 +39,7 @@ class Redactor {
   std::string text_;
   std::size_t from_ = 0;             // where in it a secret may begin
   std::size_t released_ = 0;         // of that text
-  std::set<std::uint64_t> secrets_;  // their hashes
+  std::set<std::uint64_t> secrets_;  // their hashes, in that piece
 };
 
 }  // namespace plait
