@@ -74,7 +74,7 @@ bool Runner::has_loaded_code_without_hooks(Execution& execution) const {
 // look.
 void Runner::clear_new_files() {
   if (stage_.outcome.ending != Ending::completed && reset_ != Reset::debugged)
-    stage_.outcome.removed_files = stage_.new_files.remove();
+    stage_.outcome.removed_files = stage_.new_files.remove(program_.began);
   stage_.new_files = {};
 }
 

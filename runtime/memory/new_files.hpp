@@ -30,19 +30,21 @@ class NewFiles {
   // Before a file is opened for reading. If it is older and then changes or goes, a new one may hold all that
   // is left of it, so nothing is removed.
   void watch_if_older(int directory, const char* path);
-  // Before a file is removed, replaced or emptied. If it is from before the search, which `began`, the new
-  // ones may hold a copy of it. So they stay, and new directories are only moved out of the way.
+  // Before a file is removed, replaced or overwritten. If it is from before the search, which `began`, the
+  // new ones may hold a copy of it. So they stay, and new directories are only moved out of the way.
   void note_removal(int directory, const char* path, FileTime began);
-  void note_truncation(int directory, const char* path, FileTime began);
+  void note_overwriting(int directory, const char* path, FileTime began);
 
   [[nodiscard]] bool has_roots() const { return !roots_.empty(); }
   [[nodiscard]] bool knows_anything() const { return has_roots() || !older_.empty() || has_lost_older_; }
 
   // Removes nothing but what was added, so a directory that has anything else in it stays. Returns whether a
   // file with something in it went.
-  bool remove() const;
+  bool remove(FileTime began) const;
 
  private:
+  [[nodiscard]] bool is_older(const struct statx& status, FileTime began) const;
+  [[nodiscard]] bool has_changed_open_file(FileTime began) const;
   void set_aside(const std::filesystem::path& path) const;
   bool remove(const std::filesystem::path& path) const;
 

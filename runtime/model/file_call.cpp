@@ -37,7 +37,7 @@ bool FileCall::begin(Execution& execution) const {
   if (opens_to_read && path != nullptr) files.watch_if_older(directory, path);
   const FileTime began = execution.stage().program.began;
   if (effect == Effect::removes) files.note_removal(directory, path, began);
-  if (truncates && path != nullptr) files.note_truncation(directory, path, began);
+  if (overwrites && path != nullptr) files.note_overwriting(directory, path, began);
   if (effect == Effect::may_create) wait_until_after(began);
   const auto adds_entry = [&] {
     return effect == Effect::makes_directory ||

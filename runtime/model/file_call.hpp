@@ -17,7 +17,8 @@ struct FileCall {
     const Effect effect = (flags & O_CREAT) != 0   ? Effect::may_create
                           : (flags & O_TRUNC) != 0 ? Effect::writes
                                                    : Effect::reads;
-    return {effect, path, directory, (flags & O_ACCMODE) != O_WRONLY, (flags & O_TRUNC) != 0};
+    return {effect, path, directory, (flags & O_ACCMODE) != O_WRONLY,
+            (flags & O_TRUNC) != 0 || (flags & (O_ACCMODE | O_APPEND | O_EXCL)) == O_WRONLY};
   }
 
   // The C library runs as the program's own code, since it may allocate.
@@ -42,7 +43,7 @@ struct FileCall {
   const char* path = nullptr;
   int directory = AT_FDCWD;
   bool opens_to_read = false;
-  bool truncates = false;
+  bool overwrites = false;
 };
 
 }  // namespace plait

@@ -1,4 +1,5 @@
 // Threads that share files, and what executions leave on disk.
+#include <fcntl.h>
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -145,7 +146,8 @@ TEST_F(Files, StayIfTheyMayHoldAllThatIsLeftOfAnOlderOne) {
 }
 
 TEST_F(Files, AreSetAsideIfAnOlderOneHasGoneThatWasReadBeforeTheSearch) {
-  for (void (*lose)() : {+[] { unlink("count"); }, +[] { std::ofstream("count").close(); }}) {
+  for (void (*lose)() : {+[] { unlink("count"); }, +[] { std::ofstream("count").close(); },
+                         +[] { EXPECT_EQ(write(open("count", O_WRONLY), "0", 1), 1); }}) {
     write_count(7);
     const Result found = explore({}, [lose, count = read_count()] {
       ASSERT_EQ(mkdir("archive", 0777), 0);
@@ -160,6 +162,27 @@ TEST_F(Files, AreSetAsideIfAnOlderOneHasGoneThatWasReadBeforeTheSearch) {
     std::filesystem::remove(kept);
     EXPECT_EQ(read_count(), 7);
   }
+}
+
+TEST_F(Files, AreSetAsideIfAnOlderOneChangesThroughAnOlderDescriptor) {
+  write_count(7);
+  const int file = open("count", O_RDWR);
+  const auto back_up_and = [file](bool empties) {
+    return explore({}, [=] {
+      ASSERT_EQ(mkdir("archive", 0777), 0);
+      char digit = 0;
+      if (pread(file, &digit, 1, 0) == 1) std::ofstream("archive/count") << digit;
+      ASSERT_TRUE(!empties || ftruncate(file, 0) == 0);
+      deadlock();
+    });
+  };
+  EXPECT_EQ(back_up_and(false).kind, "deadlock");
+  EXPECT_EQ(entries().size(), 1U);
+  EXPECT_EQ(back_up_and(true).kind, "deadlock");
+  close(file);
+  EXPECT_THAT(entries(), testing::Contains(testing::Truly([](const std::string& name) {
+                return std::ifstream(name + "/count").get() == '7';
+              })));
 }
 
 }  // namespace
