@@ -75,7 +75,7 @@ void signal_process(Execution& execution, int signal) {
     return;
   }
   if (SignalMask(self).blocks(signal))
-    execution.refuse("Plait does not support kill with a signal that only another thread could receive.");
+    execution.refuse("Plait does not support kill with a signal that the calling thread blocks.");
   execution.outcome().took_signal |= is_for_first;
   // On the first thread, the handler would not race with that one.
   execution.ignore_accesses(is_for_first ? 1 : 0);

@@ -105,6 +105,13 @@ class Replay(Marks):
             self.replay(SERVICE, "secrets", variant, options=options)
             self.replay(SERVICE, "secrets")
 
+    def test_the_secret_of_an_inner_entry_leaves_the_request_too(self):
+        for variant, options in ("hook", []), ("", self.rules("redact app://login **.password")):
+            self.record(SERVICE, "inner_secrets", variant, options=options)
+            self.assertEqual([mark["uri"] for mark in self.marks()], ["db://check", "db://check", "app://front"])
+            self.assertNotIn("hunter2", (self.folder / "run.jsonl").read_text())
+            self.replay(SERVICE, "inner_secrets", variant, options=options)
+
     def test_what_follows_a_secret_is_compared(self):
         rules = self.rules("redact-bytes * key='([^']*)")
         self.record(SERVICE, "writes", options=rules)

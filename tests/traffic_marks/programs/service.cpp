@@ -114,6 +114,8 @@ void secrets() {
   }
 }
 
+void inner_secrets() { traffic::entry("app://front", secrets); }
+
 void writes() {
   traffic::entry("app://pay", [] {
     if (variant == "swap") outside("db://commit");
@@ -238,10 +240,19 @@ void undeclared() {
 
 int main(int count, char** arguments) {
   variant = count > 2 ? arguments[2] : "";
-  const std::map<std::string, void (*)()> scenarios{
-      {"lookups", lookups},           {"played", played},         {"threads", threads}, {"secrets", secrets},
-      {"changing", changing},         {"production", production}, {"forks", forks},     {"hashed", hashed},
-      {"many_secrets", many_secrets}, {"undeclared", undeclared}, {"writes", writes},   {"users", users},
-      {"one_user", one_user}};
+  const std::map<std::string, void (*)()> scenarios{{"lookups", lookups},
+                                                    {"played", played},
+                                                    {"threads", threads},
+                                                    {"secrets", secrets},
+                                                    {"inner_secrets", inner_secrets},
+                                                    {"changing", changing},
+                                                    {"production", production},
+                                                    {"forks", forks},
+                                                    {"hashed", hashed},
+                                                    {"many_secrets", many_secrets},
+                                                    {"undeclared", undeclared},
+                                                    {"writes", writes},
+                                                    {"users", users},
+                                                    {"one_user", one_user}};
   scenarios.at(arguments[1])();
 }

@@ -15,11 +15,12 @@ namespace {
 // What a mark keeps: the thread's earlier standing, and one of the following.
 enum RecorderSlot : std::uint8_t { kEarlier, kTranscript, kCall };
 
+// Or an entry inside another, which is not recorded. But its secrets may turn up in the request's calls.
 struct CallInProgress {
   Transcript* transcript;
   bool owns_transcript;
   Draft draft;
-  live::InsideMarkedCall inside;
+  std::optional<live::InsideMarkedCall> inside;
 
   ~CallInProgress() {
     if (owns_transcript) transcript->release();
@@ -27,6 +28,13 @@ struct CallInProgress {
 };
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local std::optional<Random> dice;
+
+bool open_inner_entry(api::Mark& mark, Standing outer) {
+  auto* transcript = static_cast<Transcript*>(outer.request());
+  if (transcript == nullptr || !transcript->redacts(view(mark.uri))) return false;
+  mark.kept[kCall] = new CallInProgress{transcript, false};
+  return true;
+}
 
 std::uint64_t entropy() {
   const live::Unobserved unobserved;
@@ -111,7 +119,7 @@ bool Recorder::open(api::Mark& mark) {
   const Standing muted = Standing().with(Standing::kInside | Standing::kMuted);
   mark.kept[kEarlier] = earlier.word();
   if (mark.role == api::Role::entry) {
-    if (earlier.has(Standing::kInside)) return false;
+    if (earlier.has(Standing::kInside)) return open_inner_entry(mark, earlier);
     const bool sampled = is_sampled(mark.uri);
     if (!sampled && wants_outside_calls_.load(std::memory_order_relaxed)) wants_outside_calls_ = false;
     Transcript* transcript = sampled ? make_transcript(true) : nullptr;
@@ -125,8 +133,11 @@ bool Recorder::open(api::Mark& mark) {
   auto* transcript = static_cast<Transcript*>(earlier.request());
   const bool is_outside = transcript == nullptr;
   if (is_outside && wants_outside_calls_.load(std::memory_order_relaxed)) transcript = make_transcript(false);
-  if (transcript != nullptr) mark.kept[kCall] = new CallInProgress{transcript, is_outside};
-  return transcript != nullptr;
+  if (transcript == nullptr) return false;
+  auto* call = new CallInProgress{transcript, is_outside};
+  call->inside.emplace();
+  mark.kept[kCall] = call;
+  return true;
 }
 
 void Recorder::begin(api::Mark& mark, Text arguments) {
@@ -135,6 +146,7 @@ void Recorder::begin(api::Mark& mark, Text arguments) {
   auto& call = *static_cast<CallInProgress*>(mark.kept[kCall]);
   const bool aside = !call.owns_transcript && !Standing(mark.kept[kEarlier]).has(Standing::kInside);
   call.draft.begin(mark, call.transcript->id(), aside, arguments);
+  if (mark.role == api::Role::entry) call.transcript->learn_secrets(view(mark.uri), call.draft);
 }
 
 void Recorder::end(api::Mark& mark, bool threw, Text tape) {
@@ -142,6 +154,7 @@ void Recorder::end(api::Mark& mark, bool threw, Text tape) {
   auto& call = *static_cast<CallInProgress*>(mark.kept[kCall]);
   if (!call.draft.has_begun()) return;
   call.draft.end(threw, tape);
+  if (mark.role == api::Role::entry) return call.transcript->learn_secrets(view(mark.uri), call.draft);
   call.transcript->add_call(view(mark.uri), call.draft);
 }
 

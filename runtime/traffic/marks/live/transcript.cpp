@@ -99,13 +99,16 @@ void Transcript::add_call(std::string_view uri, Draft& call) {
   if (is_discarded_) return;
   add(uri, call.line());
   if (!is_closed_ && lines_.size() < kMostHeldBack) return;
-  if (!is_closed_ && entry_.has_begun()) {
-    // The entry's own record comes last, but its secrets are needed now.
-    const std::size_t size = lines_.size();
-    add(uri_, Draft(entry_).line());
-    lines_.resize(size);
-  }
+  // The entry's own record comes last, but its secrets are needed now.
+  if (!is_closed_ && entry_.has_begun()) add_only_secrets(uri_, entry_);
   write();
+}
+
+bool Transcript::redacts(std::string_view uri) const { return Lens(*rules_).redacts(uri); }
+
+void Transcript::learn_secrets(std::string_view uri, const Draft& mark) {
+  const std::lock_guard lock(mutex_);
+  add_only_secrets(uri, mark);
 }
 
 void Transcript::close() {
@@ -142,6 +145,12 @@ void Transcript::add(std::string_view uri, std::string_view line) {
     value = rules_->redact_bytes(uri, uri);
   });
   for (std::string& secret : found) secrets_.add(std::move(secret));
+}
+
+void Transcript::add_only_secrets(std::string_view uri, Draft mark) {
+  const std::size_t size = lines_.size();
+  add(uri, mark.line());
+  lines_.resize(size);
 }
 
 // A secret may turn up again in the request: in another call, a URI, or the message of an exception.

@@ -40,6 +40,9 @@ class Transcript : public Request, public OpenRequest {
   void begin_entry(const api::Mark& mark, Text arguments);
   void end_entry(bool threw, Text tape);
   void add_call(std::string_view uri, Draft& call);
+  [[nodiscard]] bool redacts(std::string_view uri) const;
+  // Of a mark that is not to be written.
+  void learn_secrets(std::string_view uri, const Draft& mark);
   // Writes the entry, whether or not it has ended. Later calls are written as they come.
   void close();
   // Recording stops, so its later calls would be missing.
@@ -49,6 +52,7 @@ class Transcript : public Request, public OpenRequest {
 
  private:
   void add(std::string_view uri, std::string_view line);
+  void add_only_secrets(std::string_view uri, Draft mark);
   void take_out_secrets();
   void write();
 
