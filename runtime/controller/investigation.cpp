@@ -8,6 +8,7 @@
 #include "controller/caveats.hpp"
 #include "controller/confirmation.hpp"
 #include "controller/host.hpp"
+#include "controller/relocation.hpp"
 #include "controller/rerun.hpp"
 #include "controller/rules.hpp"
 #include "controller/supervisor.hpp"
@@ -36,7 +37,7 @@ class Investigation {
       Token token = over_current_recording(load_token(view_of(options_.regression), case_.name));
       const Rerun again = try_first(token, "regression");
       if (findings_.failure) return;
-      if (!fits(again)) {
+      if (!again.fits()) {
         findings_.notes.emplace_back(
             "The pinned token no longer fits the program, so Plait searched near it first.");
         nearby = std::move(token);
@@ -50,7 +51,6 @@ class Investigation {
   static bool is_bad(const Outcome& outcome) {
     return outcome.is_failure() || outcome.ending == Ending::error;
   }
-  static bool fits(const Rerun& again) { return !again.diverged_at && again.passed_landmark; }
 
   [[nodiscard]] RerunPlan plan_for(const Token& token) const {
     return {case_.program, token.schedule, false, token.landmark, first_traced_step(token.kind, token.steps)};
@@ -61,7 +61,7 @@ class Investigation {
     Rerun again = rerun(plan_for(token));
     ++findings_.executions;
     findings_.steps += again.outcome.steps;
-    if (fits(again) && is_bad(again.outcome))
+    if (again.fits() && is_bad(again.outcome))
       conclude({token.schedule, again.outcome, origin}, again, again.outcome.steps);
     return again;
   }
@@ -75,22 +75,58 @@ class Investigation {
       Token token = over_current_recording(decode(entry.token));
       const Rerun again = try_first(token, "corpus");
       if (findings_.failure) return;
-      if (fits(again)) continue;
+      if (again.fits()) continue;
       note(fmt::format("Skipped {}: It is stale, and no longer fits the program.",
                        corpus.path_of(entry).string()));
       if (!nearby) nearby = std::move(token);
     }
   }
 
-  void replay(const Token& token) {
+  [[nodiscard]] Rerun replay_in_place(const Token& token) const {
+    RerunPlan plan = plan_for(token);
+    plan.debugged = true;
+    plan.break_at_failure = view_of(options_.break_at) == "failure";
+    plan.break_at = std::strtoull(std::string(view_of(options_.break_at)).c_str(), nullptr, 10);
+    Rerun again = rerun(plan);
+    if (plan.break_at > again.outcome.steps)
+      findings_.notes.push_back(fmt::format("There is no step {} to stop at.", plan.break_at));
+    return again;
+  }
+
+  // Gives the token other sites if the code has moved.
+  Rerun follow(Token& token) {
+    const bool in_place = replays_in_place(options_);
+    const auto run = [&] { return in_place ? replay_in_place(token) : rerun(plan_for(token)); };
+    if (token.schedule.rules.refinements.accesses.empty()) return run();
+    Rerun first = rerun(plan_for(token));
+    if (!first.fits() || !is_bad(first.outcome)) {
+      const Relocation relocation = relocate(token, case_.program, options_, case_.subject);
+      if (relocation.token) {
+        token = *relocation.token;
+        findings_.notes.emplace_back(
+            "The code has moved since the token was made, so the command has a new one.");
+        return run();
+      }
+      if (relocation.is_stale) reject(first);
+    }
+    return in_place ? run() : first;
+  }
+
+  [[noreturn]] void reject(const Rerun& again) const {
+    const bool is_test = case_.replay_command("").contains("--gtest_filter");
+    throw Error(
+        fmt::format("The token does not fit this program{}. The code, its input or the way that it "
+                    "was compiled has changed; search again, or give the token as `regression`.{}{}",
+                    again.diverged_at ? fmt::format(" from step {} on", *again.diverged_at) : "",
+                    is_test ? " If it is for another test, choose that with --gtest_filter." : "",
+                    doubt_about_addresses()));
+  }
+
+  void replay(Token token) {
     require_its_recording(token);
     findings_.strategy = "replay";
     findings_.seed = token.schedule.rules.seed;
-    RerunPlan plan = plan_for(token);
-    plan.debugged = replays_in_place(options_);
-    plan.break_at_failure = view_of(options_.break_at) == "failure";
-    plan.break_at = std::strtoull(std::string(view_of(options_.break_at)).c_str(), nullptr, 10);
-    const Rerun again = rerun(plan);
+    const Rerun again = follow(token);
     findings_.executions = 1;
     findings_.steps = again.outcome.steps;
     findings_.observations = again.observations;
@@ -98,13 +134,7 @@ class Investigation {
       findings_.beyond = {1, again.outcome.why_beyond()};
       throw Error("The schedule now goes beyond the recording, so nothing was tested.");
     }
-    if (!fits(again) && again.outcome.ending != Ending::error) {
-      throw Error(
-          fmt::format("The token does not fit this program{}. The code, its arguments or the way that it "
-                      "was compiled has changed; search again, or give the token as `regression`.{}",
-                      again.diverged_at ? fmt::format(" from step {} on", *again.diverged_at) : "",
-                      doubt_about_addresses()));
-    }
+    if (!again.fits() && again.outcome.ending != Ending::error) reject(again);
     if (is_bad(again.outcome)) {
       conclude({token.schedule, again.outcome, "replay"}, again, again.outcome.steps);
       return;

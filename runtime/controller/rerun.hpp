@@ -21,6 +21,8 @@ struct RerunPlan {
 };
 
 struct Rerun {
+  [[nodiscard]] bool fits() const { return !diverged_at && passed_landmark; }
+
   Outcome outcome;
   std::optional<std::uint64_t> diverged_at;
   bool passed_landmark = false;

@@ -5,17 +5,19 @@ import re
 import signal
 import subprocess
 
-from harness import BUILD, ENVIRONMENT, FRONT_DOOR, PLAIT, SCENARIOS, EndToEnd, place_of
+from harness import BUILD, ENVIRONMENT, FRONT_DOOR, HERE, PLAIT, SCENARIOS, EndToEnd, place_of
 
 DEADLOCK = place_of("the deadlock's line", "bugs.hpp")
 
 
-class Debugger(EndToEnd):
+class Gdb(EndToEnd):
     def gdb(self, commands, *program):
         commands = ["set breakpoint pending on", f"source {BUILD}/lib/plait/plait.py", *commands]
         return self.call("gdb", "-batch", "-nx", *(f"--eval-command={line}" for line in commands),
                          "--args", *program)
 
+
+class Debugger(Gdb):
     def replay_test(self, commands, *flags):
         test = (FRONT_DOOR, "--gtest_filter=Failing.Deadlock")
         token = self.result(*test, status=1)["failure"]["replay"]
@@ -51,6 +53,38 @@ class Debugger(EndToEnd):
                                failure["replay"], "--break-at", event["step"], *program)
             self.assertIn(f"bugs.hpp:{event['line']}", printed)
             self.assertIn(f"T{event['thread']} (current):", printed)
+
+    def test_a_wrapper_replays_at_each_run(self):
+        token = self.result(PLAIT, "run", "--", SCENARIOS, "deadlock", status=1)["failure"]["replay"]
+        printed = self.gdb([f"set exec-wrapper {PLAIT} run --replay {token} --", "run", "run"], SCENARIOS, "deadlock")
+        self.assertEqual(printed.count("Replayed: 1 execution"), 2, printed)
+
+
+class Rebuilt(Gdb):
+    def build(self, *flags):
+        self.call(PLAIT, "cc", "-g", *flags, HERE / "programs/reload.c", "-o", "reload")
+
+    def setUp(self):
+        super().setUp()
+        self.build()
+        self.found = self.result(PLAIT, "run", "--", "./reload", status=1)
+        self.replay = (PLAIT, "run", "--replay", self.found["failure"]["replay"], "--", "./reload")
+
+    def test_a_race_replays_after_the_code_has_moved(self):
+        self.build("-DLOGS")
+        again = self.result(*self.replay, status=1)
+        self.assertIn("The code has moved", again["printed"])
+        self.assertEqual(again["failure"]["events"], self.found["failure"]["events"])
+        self.assert_command_replays(again)
+        self.assertRegex(self.gdb(["break greet", "run", "continue"], *self.replay), r"(?s)1, greet.*Data race")
+
+    def test_a_race_that_has_been_mended_does_not(self):
+        self.build("-DLOGS", "-DKEEPS")
+        self.assertIn("The schedule fits the program", self.call(*self.replay))
+
+    def test_the_story_spells_values_by_their_types(self):
+        for words in ("loads 1.5 from share", "loads -3 from trend", "-4.5", "updates reads to 4000000001"):
+            self.assertIn(words, self.found["printed"])
 
 
 class LongSearch(EndToEnd):

@@ -8,6 +8,7 @@ import gdb
 # As a shim leaves them around its frame address, from low to high.
 SAVED_REGISTERS = ("rbx", "r12", "r13", "r14", "r15", "rbp", "rip")
 BYTES_BELOW_FRAME = 40
+GUARD_BYTES = 1 << 23  # below a stack, where one that has overflowed ends
 FINISHED = 3  # of plait::ThreadState
 
 
@@ -74,7 +75,7 @@ Usage: plait-stacks [ARGUMENTS OF backtrace]"""
 
     @staticmethod
     def show(fiber: Fiber, arguments: str) -> None:
-        is_current = register("rsp") in fiber.stack
+        is_current = register("rsp") in range(fiber.stack.start - GUARD_BYTES, fiber.stack.stop)
         name = f' "{fiber.name}"' if fiber.name else ""
         print(f"\nT{fiber.number}{name}{' (current)' if is_current else ''}:")
         if is_current:

@@ -112,8 +112,7 @@ void make_unique(std::vector<std::string>& names) {
 
 }  // namespace
 
-std::vector<std::string> name_objects(const Trace& trace, const std::vector<Location>& locations,
-                                      Symbolizer& symbolizer) {
+ObjectNames name_objects(const Trace& trace, const std::vector<Location>& locations, Symbolizer& symbolizer) {
   std::vector<StackIndex> used = first_uses(trace);
   std::vector<AccessPath> paths(used.size());
   for (std::size_t index = 0; index < used.size(); ++index) {
@@ -122,15 +121,17 @@ std::vector<std::string> name_objects(const Trace& trace, const std::vector<Loca
   number_blocks(trace, paths);
 
   std::vector<std::string> names;
+  std::vector<Notation> notations;
   for (std::size_t index = 0; index < used.size(); ++index) {
     const TracedObject& object = trace.objects[index];
+    notations.push_back(paths[index].empty() ? Notation() : paths[index].back().notation);
     if (const GivenName* given = given_name(trace, object.address)) rename(paths[index], *given, object);
     StackIndex allocated = object.block ? object.block->allocated : 0;
     names.push_back(spell(paths[index], object, locations[allocated == 0 ? used[index] : allocated],
                           locations[used[index]]));
   }
   make_unique(names);
-  return names;
+  return {std::move(names), std::move(notations)};
 }
 
 }  // namespace plait

@@ -8,6 +8,7 @@
 
 #include "data/trace.hpp"
 #include "report/symbols/location.hpp"
+#include "report/symbols/notation.hpp"
 
 namespace plait {
 
@@ -20,7 +21,11 @@ constexpr std::string_view name_of(ObjectKind kind) {
   return kNames[std::to_underlying(kind)];
 }
 
-std::vector<std::string> name_objects(const Trace& trace, const std::vector<Location>& locations,
-                                      Symbolizer& symbolizer);
+struct ObjectNames {
+  std::vector<std::string> names;
+  std::vector<Notation> notations;
+};
+
+ObjectNames name_objects(const Trace& trace, const std::vector<Location>& locations, Symbolizer& symbolizer);
 
 }  // namespace plait

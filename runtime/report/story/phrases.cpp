@@ -9,6 +9,9 @@
 #include "report/story/places.hpp"
 #include "report/story/quantities.hpp"
 
+#include <bit>
+#include <utility>
+
 namespace plait {
 namespace {
 
@@ -18,9 +21,24 @@ std::string object_name(const Story& story, std::optional<ObjectIndex> object) {
   return object ? story.objects[*object] : "an unknown object";
 }
 
-// A value beyond 32 bits is more likely a pointer than a count.
-std::string value_of(const Event& event) {
-  return event.value > INT64_C(0xffffffff) ? fmt::format("{:#x}", event.value) : fmt::to_string(event.value);
+std::string value_of(const Story& story, const Event& event) {
+  using enum Notation::Kind;
+  const std::int64_t value = event.value;
+  const bool is_atomic = event.object && story.trace.objects[*event.object].kind == ObjectKind::atomic;
+  const auto [kind, size] = is_atomic ? story.notations[*event.object] : Notation();
+  if (kind == floating && size == sizeof(double)) return fmt::to_string(std::bit_cast<double>(value));
+  // Values of 4 bytes come with their sign, and smaller ones without. Any other is of a wider access.
+  if (size == 4 && std::in_range<std::int32_t>(value)) {
+    const auto bits = static_cast<std::uint32_t>(value);
+    if (kind == floating) return fmt::to_string(std::bit_cast<float>(bits));
+    if (kind == without_sign) return fmt::to_string(bits);
+  }
+  if (kind == with_sign && size < 4 && value >> ((8 * size) - 1) == 1)
+    return fmt::to_string(value - (INT64_C(1) << (8 * size)));
+  // A value beyond 32 bits is more likely a pointer than a count.
+  const bool is_large =
+      kind != with_sign && (value > INT64_C(0xffffffff) || (value < 0 && kind == without_sign));
+  return is_large ? fmt::format("{:#x}", static_cast<std::uint64_t>(value)) : fmt::to_string(value);
 }
 
 // Only an order weaker than the default is worth the room.
@@ -35,7 +53,7 @@ std::string staleness(const Story& story, const Event& event) {
   if (*event.missed >= story.trace.events.size()) return fmt::format(" [{}]", mark);
   const Event& store = story.trace.events[*event.missed];
   return fmt::format(" [{}: {} the {} stored by {}{}]", mark, reads ? "misses" : "takes effect before",
-                     value_of(store), story.thread_label(store.thread), at_place(story, store.stack));
+                     value_of(story, store), story.thread_label(store.thread), at_place(story, store.stack));
 }
 
 std::string_view wording(const Event& event) {
@@ -146,7 +164,7 @@ std::string describe_event(const Story& story, const Event& event) {
   constexpr double kNanosecond = 1e-9;
   return fmt::format(
              fmt::runtime(wording(event)), arg("object", object_name(story, event.object)),
-             arg("others", thread_list(story, event.others)), arg("value", value_of(event)),
+             arg("others", thread_list(story, event.others)), arg("value", value_of(story, event)),
              arg("order", order_of(event)), arg("text", event.text),
              arg("duration", duration(static_cast<double>(event.value) * kNanosecond)),
              arg("time",

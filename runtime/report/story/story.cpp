@@ -33,7 +33,9 @@ Story::Story(const Trace& told) : trace(told), holds(find_holds(told)) {
   Symbolizer symbolizer(trace.maps);
   for (const Stack& stack : trace.stacks) locations.push_back(symbolizer.locate(stack));
   lacks_lines = misses_lines(trace, locations);
-  objects = name_objects(trace, locations, symbolizer);
+  ObjectNames named = name_objects(trace, locations, symbolizer);
+  objects = std::move(named.names);
+  notations = std::move(named.notations);
   threads = name_threads(trace, locations, symbolizer);
 }
 

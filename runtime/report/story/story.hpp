@@ -8,6 +8,7 @@
 #include "data/trace.hpp"
 #include "report/story/holds.hpp"
 #include "report/symbols/location.hpp"
+#include "report/symbols/notation.hpp"
 
 namespace plait {
 
@@ -20,6 +21,7 @@ struct Story {
   const Trace& trace;
   std::vector<Location> locations;   // one for each of the trace's stacks
   std::vector<std::string> objects;  // a unique name for each of its objects
+  std::vector<Notation> notations;   // of their values
   std::vector<std::string> threads;  // a name for each of its threads
   std::vector<Hold> holds;
   bool lacks_lines = false;  // some of the user's code has no debug information

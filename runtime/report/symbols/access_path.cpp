@@ -61,8 +61,26 @@ std::optional<Member> member_at(Entry type, std::size_t offset) {
   return best;
 }
 
+// That of a number, or of a class that holds nothing else.
+Notation notation_of(Entry type) {
+  const std::size_t size = dwarf::size_of(type);
+  if (size > sizeof(std::uint64_t)) return {};
+  if (dwarf::is_class(type)) {
+    const std::optional<Member> member = member_at(type, 0);
+    return member && member->size == size ? notation_of(member->type) : Notation();
+  }
+  switch (dwarf::number(type, DW_AT_encoding).value_or(0)) {
+    case DW_ATE_signed:
+    case DW_ATE_signed_char: return {Notation::Kind::with_sign, size};
+    case DW_ATE_unsigned: return {Notation::Kind::without_sign, size};
+    case DW_ATE_float: return {Notation::Kind::floating, size};
+    default: return {};
+  }
+}
+
 void descend(AccessPath& path, Entry type, std::uintptr_t start, std::uintptr_t target) {
   if (dwarf::tag(type) == DW_TAG_array_type) return descend_array(path, type, start, target);
+  if (start == target) path.back().notation = notation_of(type);
   // Nothing says which member of a union is in use.
   if (!dwarf::is_class(type) || dwarf::tag(type) == DW_TAG_union_type) return;
   std::optional<Member> member = member_at(type, target - start);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "report/symbols/dwarf.hpp"
+#include "report/symbols/notation.hpp"
 
 namespace plait {
 
@@ -13,6 +14,7 @@ struct PathPart {
   std::string text;  // "client", ".wires" or "[2]"
   std::uintptr_t address = 0;
   std::size_t size = 0;  // zero if unknown
+  Notation notation;
 };
 
 // A variable or a heap block, then ever smaller parts of it. Empty if nothing is known.
