@@ -89,6 +89,9 @@ std::string write_page_data(const Findings& findings, const Story* story) {
                     {"search", summary.search},
                     {"observations", findings.observations},
                     {"command", findings.failure ? findings.failure->command : ""},
+                    {"kind", findings.failure ? name_of(findings.failure->kind) : ""},
+                    // A long one is not in the command, and this lets --replay take the page.
+                    {"token", findings.failure ? findings.failure->token : ""},
                     {"trace", story == nullptr ? Json() : trace_entry(*story)}});
 }
 

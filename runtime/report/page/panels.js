@@ -6,6 +6,7 @@ function showSummary(data) {
   byId('verdict').className = data.verdict;
   byId('headline').textContent = data.headline;
   byId('subject').textContent = data.subject;
+  byId('cause').classList.toggle('table', data.kind === 'not-linearizable');
   byId('cause').append(...data.cause.map((line) => element('div', '', line)));
   byId('search').append(...data.search.map((line) => element('div', '', line)));
   byId('command').textContent = data.command;

@@ -16,7 +16,7 @@ class Timeline {
   }
 
   x(thread) {
-    return GUTTER + (thread + 0.5) * this.lane;
+    return this.lanesStart + (thread + 0.5) * this.lane;
   }
 
   y(position) {
@@ -30,8 +30,14 @@ class Timeline {
     const slanted = longest * 7.4 > room;
     // Slanted names need no wide lanes, and the text has more use for the room.
     this.lane = slanted ? Math.min(room, 34) : room;
-    this.textStart = GUTTER + count * this.lane + 8;
-    const width = this.textStart + TEXT_ROOM - 100;
+    const lanesWidth = count * this.lane + 8;
+    const leastText = TEXT_ROOM - 100;
+    // The text comes first if the lanes would push most of it out of view.
+    const textFirst = GUTTER + lanesWidth + leastText / 2 > this.scroller.clientWidth;
+    this.lanesStart = textFirst ? GUTTER + leastText : GUTTER;
+    this.lanesEnd = this.lanesStart + lanesWidth;
+    this.padding = textFirst ? { paddingLeft: GUTTER, paddingRight: lanesWidth + 4 } : { paddingLeft: this.lanesEnd };
+    const width = GUTTER + lanesWidth + leastText;
     const names = this.trace.threads.map((_, thread) => styled(threadName(this.trace, thread),
       slanted ? { left: this.x(thread), width: 110 } : { left: this.x(thread) - this.lane / 2, width: this.lane }));
     const lanes = styled(byId('lanes'), { width, height: slanted ? 20 + Math.min(longest, 14) * 5.6 : 28 });
@@ -56,7 +62,7 @@ class Timeline {
     const positions = Array.from({ length: last - first + 1 }, (_, index) => first + index);
     byId('rows').replaceChildren(...positions.map((position) => this.row(position)));
 
-    const box = { top: first * ROW, width: this.textStart, height: positions.length * ROW };
+    const box = { top: first * ROW, width: this.lanesEnd, height: positions.length * ROW };
     const drawing = styled(byId('drawing'), box);
     drawing.setAttribute('viewBox', `0 ${box.top} ${box.width} ${box.height}`);
     const holds = this.history.holdsDuring(first - 1, last);
@@ -84,7 +90,7 @@ class Timeline {
       row.classList.add('ending');
     }
     row.classList.toggle('chosen', position === this.chosen);
-    styled(row, { top: position * ROW, height: ROW, paddingLeft: this.textStart });
+    styled(row, { top: position * ROW, height: ROW, ...this.padding });
     return clickable(row, () => this.choose(position));
   }
 

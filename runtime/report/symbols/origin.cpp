@@ -39,7 +39,7 @@ Origin origin_of_module(std::string_view path) {
 Origin origin_of_source(std::string_view path) {
   if (contains_any(path, {"/include/plait/"})) return {Owner::plait};
   if (contains_any(path, {"/include/c++/", "/lib/gcc/", "/lib/clang/", "/include/gtest/", "/include/gmock/",
-                          "/googletest/src/", "/googlemock/src/"})) {
+                          "/libsanitizer/", "/compiler-rt/lib/", "/googletest/src/", "/googlemock/src/"})) {
     return {Owner::standard};
   }
   for (std::string_view root : {"/usr/include/", "/usr/local/include/"}) {

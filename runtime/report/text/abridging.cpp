@@ -67,7 +67,7 @@ std::vector<Row> abridge(std::vector<Row> rows, std::span<const std::size_t> key
     if (const std::size_t count = std::exchange(skipped, 0); count != 0) {
       const bool is_first = shown.size() == kOpeningRows;
       shown.push_back(remark(fmt::format("... {} left out{} ...", counted(count, "line"),
-                                         is_first ? "; --html shows every step" : "")));
+                                         is_first ? "; --html shows them" : "")));
     }
     shown.push_back(std::move(rows[position]));
   }
