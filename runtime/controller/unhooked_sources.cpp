@@ -17,6 +17,11 @@ bool is_compiler_support(std::string_view file) {
                                 "libgcov", "GCDAProfiling", "InstrProfiling"});
 }
 
+// Linkers other than GNU's name no files for those libraries.
+bool is_compiler_support_function(std::string_view symbol) {
+  return starts_with_any(symbol, {"_ZN11__sanitizer", "__llvm_profile_"});
+}
+
 bool is_exempt(std::string_view file) {
   return file.empty() || is_compiler_support(file) ||
          starts_with_any(file, {"crt", "Scrt", "abi-note.", "init.c", "elf-init.", "lse-init.", "libgcc2.",
@@ -54,6 +59,8 @@ UnhookedSources read_sources(const Module& module) {
       has_compiler_support |= is_compiler_support(symbol.name);
     } else if (is_hook_constructor(symbol.name) && std::exchange(is_listed, false)) {
       sources.pop_back();
+    } else if (symbol.type == STT_FUNC && !has_compiler_support) {
+      has_compiler_support = is_compiler_support_function(symbol.name);
     }
   });
   if (!sources.empty()) return found;

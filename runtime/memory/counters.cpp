@@ -40,7 +40,9 @@ void look_at(const SymbolTable::Symbol& symbol, bool in_executable) {
   if (symbol.type == STT_OBJECT) {
     const bool is_sum = name.starts_with("__gcov0.") || name.starts_with("__llvm_gcov_ctr");
     if (is_sum) found->sums.push_back(symbol.range);
-    if (is_sum || (name.starts_with("__gcov") && name.find('.') == 7)) found->all.push_back(symbol.range);
+    if (is_sum || (name.starts_with("__gcov") && name.find('.') == 7) ||
+        name == "__gcov_time_profiler_counter")
+      found->all.push_back(symbol.range);
     return;
   }
   const auto function = reinterpret_cast<Function>(pointer_to(symbol.range.begin));

@@ -47,6 +47,10 @@ class Coverage(Subjects):
         self.call("strip", self.program)
         self.assertIn("Do not strip it", self.explore("correct", status=2)["error"])
 
+    def test_the_counters_of_gccs_profiles_make_no_race(self):
+        self.build(GCC, "-fprofile-generate")
+        self.assertEqual(self.explore("correct")["verdict"], "passed")
+
     def test_clang_counts_every_execution_with_atomic_counters(self):
         self.build(CLANG, "--coverage", "-fprofile-update=atomic")
         self.assert_counts(lambda: self.gcov("llvm-cov-19", "gcov"))

@@ -54,6 +54,10 @@ class GccSanitizers(Sanitizers):
 class ClangSanitizers(Sanitizers):
     compiler = CLANG
 
+    def test_its_library_is_not_taken_for_code_without_hooks_whatever_the_linker(self):
+        self.call(PLAIT, "cc", "-fsanitize=undefined", "-fuse-ld=gold", HERE / "programs/counter.c", CC="clang-19")
+        self.assertNotIn("had no hooks", self.call(PLAIT, "run", "./a.out", status=1))
+
     def test_a_stripped_program_is_refused(self):
         self.call("strip", self.program, "-o", "stripped")
         self.assertIn("Do not strip it", self.call(PLAIT, "run", "./stripped", "correct", status=2))
