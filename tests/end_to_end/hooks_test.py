@@ -50,6 +50,12 @@ class Hooks(EndToEnd):
                 self.assertIn("Have initial_suspend suspend", printed)
                 self.call(PLAIT, "run", "--", "./coroutine", "lazily")
 
+    def test_a_report_shows_neither_a_barriers_atomics_nor_the_halves_of_a_function(self):
+        self.call(PLAIT, "c++", "-std=c++20", "-g", "-O2", HERE / "programs/meeting.cpp", "-o", "meeting")
+        printed = self.call(PLAIT, "run", "--", "./meeting", status=1)
+        self.assertIn("calls std::barrier::arrive_and_wait", printed)
+        self.assertNotRegex(printed, r"from everyone|from meeting.cpp:\d+ in consume")
+
     def test_a_proof_of_a_stripped_program_says_what_it_assumes(self):
         (self.folder / "empty.c").write_text("int main(void) { return 0; }\n")
         for flags in ([], ["-Wl,-x"], ["-s"]):

@@ -24,7 +24,8 @@ std::string_view facility_at(const Location& location) {
 }
 
 bool is_bookkeeping(const Story& story, const Event& event) {
-  if (mark_of(event) != Mark::none || facility_at(story.locations[event.stack]).empty()) return false;
+  const std::string_view facility = facility_at(story.locations[event.stack]);
+  if (mark_of(event) != Mark::none || facility.empty()) return false;
   switch (event.op) {
     case Op::read_clock:
     case Op::yield:
@@ -32,7 +33,7 @@ bool is_bookkeeping(const Story& story, const Event& event) {
     case Op::load:
     case Op::store:
     case Op::update:
-    case Op::compare_exchange: return is_nameless(story, event);
+    case Op::compare_exchange: return is_nameless(story, event) || facility == "barrier";
     default: return false;
   }
 }

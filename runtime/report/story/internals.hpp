@@ -12,7 +12,7 @@ namespace plait {
 std::string_view facility_at(const Location& location);
 
 // Whether the event is such a facility's bookkeeping: a reading of the clock, a yield, or work on an atomic
-// that has no name in the user's code.
+// that has no name in the user's code or is part of a barrier.
 bool is_bookkeeping(const Story& story, const Event& event);
 
 // Whether the event at `position` initialises one of a library's statics with no other thread in between,

@@ -75,6 +75,13 @@ std::vector<Call> resolve(Module& module, std::uintptr_t pc) {
   return calls;
 }
 
+// GCC splits a function in two, and describes the second part as a call of itself from its own heading.
+bool is_other_half(const Call& call, const Call* inner) {
+  return inner != nullptr && inner->source.function == call.source.function && !call.scopes.empty() &&
+         dwarf::number(call.scopes.front(), DW_AT_decl_line) == static_cast<Dwarf_Word>(call.source.line) &&
+         !inner->scopes.empty() && dwarf::tag(inner->scopes.front()) == DW_TAG_inlined_subroutine;
+}
+
 }  // namespace
 
 std::vector<Entry> Call::variables() const {
@@ -105,6 +112,7 @@ Location Symbolizer::locate(const Stack& stack) {
   Location location;
   const Call* inner = nullptr;
   for (const Call* call : calls) {
+    if (is_other_half(*call, inner)) continue;
     if (call->owner == shown) {
       bool calls_standard = inner != nullptr && inner->source.function.starts_with("std::");
       if (location.frames.empty() && calls_standard) location.callee = inner->source.function;
