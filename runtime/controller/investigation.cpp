@@ -56,9 +56,27 @@ class Investigation {
     return {case_.program, token.schedule, false, token.landmark, first_traced_step(token.kind, token.steps)};
   }
 
-  // Concludes if the token still fails.
-  Rerun try_first(const Token& token, const char* origin) {
+  static bool has_sites(const Token& token) { return !token.schedule.rules.refinements.accesses.empty(); }
+
+  // Runs the token, and gives it other sites if it fails only with those.
+  Rerun follow(Token& token) {
     Rerun again = rerun(plan_for(token));
+    if (!has_sites(token) || (again.fits() && is_bad(again.outcome))) return again;
+    if (const std::optional<Token> moved = relocate(token, case_)) {
+      token = *moved;
+      findings_.notes.emplace_back(
+          "The code has moved, so Plait took the token's racing accesses to be those that its schedule now "
+          "shows. The command has a new token.");
+      return rerun(plan_for(token));
+    }
+    // The failure may well lie in the accesses that are unordered now.
+    again.passed_landmark &= again.outcome.wanted.accesses.empty();
+    return again;
+  }
+
+  // Concludes if the token still fails.
+  Rerun try_first(Token& token, const char* origin) {
+    Rerun again = follow(token);
     ++findings_.executions;
     findings_.steps += again.outcome.steps;
     if (again.fits() && is_bad(again.outcome))
@@ -93,40 +111,15 @@ class Investigation {
     return again;
   }
 
-  // Gives the token other sites if the code has moved.
-  Rerun follow(Token& token) {
-    const bool in_place = replays_in_place(options_);
-    const auto run = [&] { return in_place ? replay_in_place(token) : rerun(plan_for(token)); };
-    if (token.schedule.rules.refinements.accesses.empty()) return run();
-    Rerun first = rerun(plan_for(token));
-    if (!first.fits() || !is_bad(first.outcome)) {
-      const Relocation relocation = relocate(token, case_.program, options_, case_.subject);
-      if (relocation.token) {
-        token = *relocation.token;
-        findings_.notes.emplace_back(
-            "The code has moved since the token was made, so the command has a new one.");
-        return run();
-      }
-      if (relocation.is_stale) reject(first);
-    }
-    return in_place ? run() : first;
-  }
-
-  [[noreturn]] void reject(const Rerun& again) const {
-    const bool is_test = case_.replay_command("").contains("--gtest_filter");
-    throw Error(
-        fmt::format("The token does not fit this program{}. The code, its input or the way that it "
-                    "was compiled has changed; search again, or give the token as `regression`.{}{}",
-                    again.diverged_at ? fmt::format(" from step {} on", *again.diverged_at) : "",
-                    is_test ? " If it is for another test, choose that with --gtest_filter." : "",
-                    doubt_about_addresses()));
-  }
-
   void replay(Token token) {
     require_its_recording(token);
     findings_.strategy = "replay";
     findings_.seed = token.schedule.rules.seed;
-    const Rerun again = follow(token);
+    const bool in_place = replays_in_place(options_);
+    Rerun again = !in_place || has_sites(token) ? follow(token) : Rerun();
+    const bool has_lost_sites = has_sites(token) && !again.passed_landmark;
+    if (in_place) again = replay_in_place(token);
+    again.passed_landmark &= !has_lost_sites;
     findings_.executions = 1;
     findings_.steps = again.outcome.steps;
     findings_.observations = again.observations;
@@ -134,7 +127,15 @@ class Investigation {
       findings_.beyond = {1, again.outcome.why_beyond()};
       throw Error("The schedule now goes beyond the recording, so nothing was tested.");
     }
-    if (!again.fits() && again.outcome.ending != Ending::error) reject(again);
+    if (!again.fits() && again.outcome.ending != Ending::error) {
+      const bool is_test = case_.replay_command("").contains("--gtest_filter");
+      throw Error(
+          fmt::format("The token does not fit this program{}. The code, its input or the way that it "
+                      "was compiled has changed; search again, or give the token as `regression`.{}{}",
+                      again.diverged_at ? fmt::format(" from step {} on", *again.diverged_at) : "",
+                      is_test ? " If it is for another test, choose that with --gtest_filter." : "",
+                      doubt_about_addresses()));
+    }
     if (is_bad(again.outcome)) {
       conclude({token.schedule, again.outcome, "replay"}, again, again.outcome.steps);
       return;

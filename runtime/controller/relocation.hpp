@@ -1,19 +1,15 @@
 // A token names the plain accesses that are scheduling points by their offsets in the code, which almost any
-// edit moves. This finds them again.
+// edit moves. This finds them again, among those that its own schedule shows to be unordered.
 #pragma once
 
 #include <optional>
 
-#include "controller/search.hpp"
+#include "controller/investigation.hpp"
+#include "corpus/token.hpp"
 
 namespace plait {
 
-struct Relocation {
-  std::optional<Token> token;  // with other sites, under which it takes its steps and fails as before
-  bool is_stale = false;       // the program fails in that way only with sites that the token lacks
-};
-
-// For a token that has such sites, and does not fail as it is. It costs a search with the default budget.
-Relocation relocate(const Token& token, const Program& program, Options options, const std::string& subject);
+// The token with other sites, under which it takes its steps and ends in its kind of failure.
+std::optional<Token> relocate(const Token& token, const Case& subject);
 
 }  // namespace plait

@@ -78,6 +78,11 @@ class Rebuilt(Gdb):
         self.assert_command_replays(again)
         self.assertRegex(self.gdb(["break greet", "run", "continue"], *self.replay), r"(?s)1, greet.*Data race")
 
+    def test_so_does_one_that_is_pinned(self):
+        self.build("-DLOGS")
+        pinned = self.result(PLAIT, "run", "--regression", self.found["failure"]["replay"], "./reload", status=1)
+        self.assertEqual((pinned["executions"], pinned["failure"]["events"]), (1, self.found["failure"]["events"]))
+
     def test_a_race_that_has_been_mended_does_not(self):
         self.build("-DLOGS", "-DKEEPS")
         self.assertIn("The schedule fits the program", self.call(*self.replay))
