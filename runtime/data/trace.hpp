@@ -18,7 +18,7 @@ using ObjectIndex = std::uint32_t;
 
 struct Frame {
   std::uintptr_t pc = 0;   // inside the call, or at the instruction that a signal interrupted
-  std::uintptr_t cfa = 0;  // DWARF's canonical frame address: this frame's locals lie just below it
+  std::uintptr_t cfa = 0;  // DWARF's canonical frame address: this frame's locals lie just below it. Or 0
   auto operator<=>(const Frame&) const = default;
 };
 

@@ -18,10 +18,10 @@ Recorder::Recorder(Trace& trace, std::uint64_t first_step)
   trace_.omitted_steps = first_step;
 }
 
-StackIndex Recorder::capture_stack() {
+StackIndex Recorder::capture_stack(bool with_addresses) {
   // Unwinding a smashed stack crashes, and the crash comes here again.
   if (std::exchange(capturing_, true)) return 0;
-  const StackIndex stack = stacks_.capture();
+  const StackIndex stack = with_addresses ? stacks_.capture_with_addresses() : stacks_.capture();
   capturing_ = false;
   return stack;
 }
@@ -30,7 +30,7 @@ StackIndex Recorder::stack_of(Execution& execution, Thread& thread) {
   // A switch to a thread whose stack is smashed crashes, and the crash comes here again.
   if (thread.state == ThreadState::finished || std::exchange(visiting_, true)) return 0;
   execution.visit(thread, [](Execution& visited, Thread& /*thread*/) {
-    visited.recorder()->visited_stack_ = visited.recorder()->capture_stack();
+    visited.recorder()->visited_stack_ = visited.recorder()->capture_stack(true);
   });
   visiting_ = false;
   return visited_stack_;

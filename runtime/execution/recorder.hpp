@@ -49,7 +49,7 @@ class Recorder {
   [[nodiscard]] const std::vector<WeakLink>& weak_links() const { return weak_links_; }
 
   ObjectIndex index_of(Execution& execution, std::uintptr_t address, ObjectKind kind);
-  StackIndex capture_stack();
+  StackIndex capture_stack(bool with_addresses = false);
   // The current thread is the one that failed, here.
   void blame(Execution& execution);
   void finish(Execution& execution);

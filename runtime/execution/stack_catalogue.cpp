@@ -13,6 +13,7 @@ namespace {
 constexpr std::size_t kMostFrames = 64;
 // Past these, a search costs more than unwinding.
 constexpr std::size_t kMostSightings = 256;
+constexpr std::size_t kMostDepths = 1 << 14;
 constexpr std::size_t kLargestFrame = 1 << 14;
 
 struct Unwinding {
@@ -54,8 +55,21 @@ std::vector<StackCatalogue::Word> StackCatalogue::return_addresses(const Stack& 
   return words;
 }
 
+StackIndex StackCatalogue::index_of(Stack stack) {
+  const auto [entry, is_new] = indices_.try_emplace(stack, stacks_.size());
+  if (is_new) stacks_.push_back(std::move(stack));
+  return entry->second;
+}
+
+[[gnu::noinline]] StackIndex StackCatalogue::capture_with_addresses() {
+  Unwinding found;
+  _Unwind_Backtrace(add_frame, &found);
+  return index_of(std::move(found.stack));
+}
+
 [[gnu::noinline]] StackIndex StackCatalogue::capture() {
   const std::uintptr_t bottom = address_of(__builtin_frame_address(0));
+  if (sightings_.size() == kMostDepths) sightings_.clear();
   std::vector<Sighting>& sightings = sightings_[bottom];
   const auto is_in_place = [](const Word& word) { return *word.address == word.value; };
   for (const Sighting& sighting : sightings) {
@@ -64,13 +78,12 @@ std::vector<StackCatalogue::Word> StackCatalogue::return_addresses(const Stack& 
 
   Unwinding found;
   _Unwind_Backtrace(add_frame, &found);
-  const auto [entry, is_new] = indices_.try_emplace(found.stack, stacks_.size());
-  if (is_new) stacks_.push_back(found.stack);
-  if (found.interrupted) return entry->second;
+  std::vector<Word> words = found.interrupted ? std::vector<Word>() : return_addresses(found.stack, bottom);
+  for (Frame& frame : found.stack) frame.cfa = 0;
+  const StackIndex stack = index_of(std::move(found.stack));
   if (sightings.size() == kMostSightings) sightings.clear();
-  if (std::vector<Word> words = return_addresses(found.stack, bottom); !words.empty())
-    sightings.push_back({entry->second, std::move(words)});
-  return entry->second;
+  if (!words.empty()) sightings.push_back({stack, std::move(words)});
+  return stack;
 }
 
 }  // namespace plait

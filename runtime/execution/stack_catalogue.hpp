@@ -15,8 +15,11 @@ class StackCatalogue {
  public:
   explicit StackCatalogue(std::vector<Stack>& stacks) : stacks_(stacks) {}
 
-  // The caller's stack.
+  // The caller's stack, without the addresses of its frames: they would tell every depth of a recursion
+  // apart.
   StackIndex capture();
+  // The same with those, to find local variables by.
+  StackIndex capture_with_addresses();
 
  private:
   struct Word {
@@ -29,6 +32,7 @@ class StackCatalogue {
     std::vector<Word> words;  // each that held its frame's return address
   };
 
+  StackIndex index_of(Stack stack);
   static std::vector<Word> return_addresses(const Stack& stack, std::uintptr_t bottom);
 
   std::vector<Stack>& stacks_;

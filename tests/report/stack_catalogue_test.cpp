@@ -57,5 +57,16 @@ TEST(Stacks, AreToldApartWhenTheyComeAgainAtTheSameDepth) {
   EXPECT_LT(walk.stacks.size(), 1500);
 }
 
+[[gnu::noinline]] void capture_at_each_depth(StackCatalogue& catalogue, int depth) {
+  if (depth > 0) capture_at_each_depth(catalogue, depth - 1);
+  EXPECT_LT(catalogue.capture(), 100);
+}
+
+TEST(Stacks, OfADeepRecursionAreFew) {
+  std::vector<Stack> stacks;
+  StackCatalogue catalogue(stacks);
+  capture_at_each_depth(catalogue, 1000);
+}
+
 }  // namespace
 }  // namespace plait::test
