@@ -408,7 +408,7 @@ class Execution {
   std::uint64_t next_tick_;
   std::uint32_t live_threads_ = 0;
   ThreadNumber threads_made_ = 0;
-  ThreadId orphans_ = ThreadId::none;  // heads the list of slots that detached threads have left
+  SpareSlots orphans_;  // that detached threads have left
   scratch::Vector<Thread*> stalled_;
   std::uint32_t stalls_in_vain_ = 0;
   std::uint64_t stall_ends_ = 0;  // the step at which a stalled thread runs again, whatever the others do

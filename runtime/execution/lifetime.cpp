@@ -16,9 +16,14 @@ namespace {
 // Such slots are left alone until there are this many.
 constexpr std::uint32_t kSlotsBeforeReuse = 256;
 constexpr std::uint32_t kThreadsThatFitTheCache = 256;
+constexpr std::size_t kBytesCopiedInAStep = 1024;
 
 // For the first slots. With more threads than this, their starts are a small part of an execution.
 constinit FiberMould moulds[16];
+
+auto links_in(const Execution& execution) {
+  return [&execution](ThreadId id) -> std::uint32_t& { return execution.thread(id).spare_link; };
+}
 
 }  // namespace
 
@@ -29,11 +34,10 @@ constinit FiberMould moulds[16];
 }
 
 [[gnu::always_inline]] inline ThreadId Execution::free_slot() {
-  const auto pop = [&](ThreadId& list) { return std::exchange(list, thread(list).next_spare); };
-  if (self_ != nullptr && self_->spare != ThreadId::none) return pop(self_->spare);
-  if (orphans_ != ThreadId::none && scene_.thread_count() >= kSlotsBeforeReuse) {
+  if (self_ != nullptr && !self_->spare.empty()) return self_->spare.pop(links_in(*this));
+  if (!orphans_.empty() && scene_.thread_count() >= kSlotsBeforeReuse) {
     touch(0, Access::everything);
-    return pop(orphans_);
+    return orphans_.pop(links_in(*this));
   }
   if (scene_.thread_count() == kMaxThreads) {
     refuse(fmt::format("The program has more than {} threads at once, which is Plait's limit.", kMaxThreads));
@@ -71,6 +75,7 @@ Thread& Execution::spawn(Thread::Main main, std::size_t stack_size) {
     stage_.slots_used = std::max(stage_.slots_used, scene_.thread_count());
   } else {
     stage_.slots.renew(index(id));
+    charge(slot->control.size() / kBytesCopiedInAStep);
     // Whatever was done to the old thread's stack is in the new one's past.
     inherited = thread(id).clock;
     last_epoch = thread(id).epoch;
@@ -111,12 +116,9 @@ Thread& Execution::spawn(Thread::Main main, std::size_t stack_size) {
 
 void Execution::reclaim(Thread& finished) {
   if (finished.id == ThreadId::first) return;
-  const auto push = [&](ThreadId& list, ThreadId id) { thread(id).next_spare = std::exchange(list, id); };
-  ThreadId& list = finished.detached ? orphans_ : self_->spare;
-  while (finished.spare != ThreadId::none) {
-    push(list, std::exchange(finished.spare, thread(finished.spare).next_spare));
-  }
-  push(list, finished.id);
+  SpareSlots& list = finished.detached ? orphans_ : self_->spare;
+  list.push_all(finished.spare, links_in(*this));
+  list.push(finished.id, links_in(*this));
 }
 
 void Execution::finish() {

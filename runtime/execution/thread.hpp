@@ -11,6 +11,7 @@
 #include "execution/loans.hpp"
 #include "execution/object.hpp"
 #include "execution/running.hpp"
+#include "execution/spare_slots.hpp"
 #include "execution/vector_clock.hpp"
 #include "memory/scratch.hpp"
 #include "memory/slots.hpp"
@@ -118,8 +119,8 @@ struct alignas(64) Thread : Pending {
   bool detached = false;
   bool joined = false;
   Thread* joiner = nullptr;
-  ThreadId spare = ThreadId::none;  // heads the list of slots that it freed by joining
-  ThreadId next_spare = ThreadId::none;
+  SpareSlots spare;  // that it freed by joining
+  std::uint32_t spare_link = 0;
   scratch::Vector<Callback> at_exit;
   std::uint64_t lineage = 0;  // tells it from every other thread, whatever the schedule
   std::uint32_t children = 0;

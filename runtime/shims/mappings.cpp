@@ -8,6 +8,9 @@
 namespace plait {
 namespace {
 
+// What the kernel takes to map some memory, fault it in and unmap it, in steps.
+constexpr std::uint64_t kMappingWork = 150;
+
 void about_to_change(Execution& execution, void* address, std::size_t size) {
   if (execution.stage().kernel.is_lasting({address_of(address), address_of(address) + size})) {
     execution.outcome().irreversible = true;
@@ -16,6 +19,7 @@ void about_to_change(Execution& execution, void* address, std::size_t size) {
 
 void* handed_out(Execution& execution, void* address, std::size_t size, std::size_t kept = 0) {
   if (address == MAP_FAILED || kept >= size) return address;
+  execution.charge(kMappingWork);
   Arenas::hand_out_again(
       execution, {address_of(address) + kept, address_of(address) + round_up(size, system_page_size())});
   return address;
