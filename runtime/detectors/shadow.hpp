@@ -77,6 +77,8 @@ class Shadow {
   };
 
   [[nodiscard]] Line* find(std::uintptr_t number) const {
+    // A loop over a large array would wait for the table at each line.
+    lines_.prefetch(number + 4);
     Line* line = lines_.find(number);
     return line != nullptr && line->is_in_use ? line : nullptr;
   }

@@ -15,6 +15,10 @@ class AddressMap {
  public:
   [[nodiscard]] Record* find(std::uintptr_t key) const { return slot_of(key).record; }
 
+  [[gnu::always_inline]] void prefetch(std::uintptr_t key) const {
+    __builtin_prefetch(&slots_[first_place(key)]);
+  }
+
   // The record is made, from the key, on first use.
   Record& operator[](std::uintptr_t key) {
     const Slot& first = slots_[first_place(key)];

@@ -1,5 +1,6 @@
-// How the cost of a step grows with the threads, the steps and the heap, and with each strategy and detector.
+// How the cost of a step grows with the threads, the steps and the memory, and by strategy and detector.
 #include <memory>
+#include <numeric>
 #include <span>
 #include <string>
 #include <vector>
@@ -43,6 +44,19 @@ void add_steps() {
   for (const int steps : {10, 1000, 100'000, 1'000'000}) {
     add_step_cost("steps/one_lock/" + std::to_string(steps), [steps] { one_lock(3, steps / 3 - 2); });
     add_step_cost("steps/queue/" + std::to_string(steps), [steps] { workloads::queue(3, steps / 3); });
+  }
+}
+
+// Four threads fill an array, and the first sums it.
+void add_arrays() {
+  for (const int size : {1000, 100'000, 1'000'000}) {
+    add_step_cost("array/" + std::to_string(size), [size] {
+      std::vector<int> numbers(size);
+      repeat(4, 1, [part = size / 4, first = numbers.begin()](int number) {
+        std::iota(first + (std::ptrdiff_t{part} * number), first + (std::ptrdiff_t{part} * (number + 1)), 0);
+      });
+      benchmark::DoNotOptimize(std::accumulate(numbers.begin(), numbers.end(), 0L));
+    });
   }
 }
 
@@ -123,6 +137,7 @@ void add_detectors() {
                 [](plait::Options& options) { options.reset = "fork"; });
 }
 
-const bool kHasScaleRows = (add_threads(), add_steps(), add_heaps(), add_strategies(), add_detectors(), true);
+const bool kHasScaleRows =
+    (add_threads(), add_steps(), add_arrays(), add_heaps(), add_strategies(), add_detectors(), true);
 
 }  // namespace
