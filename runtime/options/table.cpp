@@ -7,8 +7,10 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
+#include <filesystem>
 #include <initializer_list>
 #include <limits>
+#include <set>
 #include <utility>
 
 #include "support/error.hpp"
@@ -137,6 +139,24 @@ std::string with_underscores(std::string_view name) {
   return result;
 }
 
+const std::filesystem::path kStartingDirectory = [] {
+  std::error_code ignored;
+  return std::filesystem::current_path(ignored);
+}();
+
+// A path from outside the program means what it did when that began.
+void set_from_outside(const Option& option, Options& options, std::string_view value) {
+  // Never destroyed, since a search may run while the program exits.
+  static auto& paths = *new std::set<std::string>();
+  std::error_code ignored;
+  const std::filesystem::path path = kStartingDirectory / trim(value);
+  const bool is_path = option.value_name == "FILE" || option.value_name == "DIR" ||
+                       (option.value_name == "TOKEN" && std::filesystem::exists(path, ignored));
+  const bool has_moved =
+      is_path && !trim(value).empty() && std::filesystem::current_path(ignored) != kStartingDirectory;
+  option.set(options, has_moved ? *paths.insert(path).first : value);
+}
+
 void apply_flag(Options& options, std::string_view argument) {
   const std::size_t equals = argument.find('=');
   const std::string name = "--" + with_underscores(argument.substr(2, equals - 2));
@@ -145,7 +165,7 @@ void apply_flag(Options& options, std::string_view argument) {
   if (equals == std::string_view::npos && !option->value_name.empty()) {
     throw Error(fmt::format("The option {0} needs a value, as in {0}={1}.", name, option->value_name));
   }
-  option->set(options, equals == std::string_view::npos ? "true" : argument.substr(equals + 1));
+  set_from_outside(*option, options, equals == std::string_view::npos ? "true" : argument.substr(equals + 1));
 }
 
 void require_one_of(std::string_view name, Text value, std::initializer_list<std::string_view> allowed) {
@@ -181,7 +201,7 @@ std::string Option::variable() const {
 void apply_overrides(Options& options, std::span<const std::string> arguments) {
   for (const Option& option : kOptions) {
     const char* value = std::getenv(option.variable().c_str());
-    if (value != nullptr && *value != '\0') option.set(options, value);
+    if (value != nullptr && *value != '\0') set_from_outside(option, options, value);
   }
   for (const std::string& argument : arguments) {
     if (is_plait_flag(argument) && !argument.starts_with(kAfterFlag)) apply_flag(options, argument);
