@@ -156,16 +156,17 @@ class Slice {
 
 }  // namespace
 
-void serve_campaign(Case& subject) {
+bool serve_campaign(Case& subject) {
+  static bool has_served = false;
   const char* variable = std::getenv(SliceOrder::kVariable);
-  if (variable == nullptr) return;
+  if (variable == nullptr) return has_served;
   const SliceOrder order = SliceOrder::from(variable);
   lseek(order.input, 0, SEEK_SET);
   std::string stream = read_all(order.input);
   const std::vector<CorpusEntry> entries = take_entries(stream);
   if (std::get<Tally>(entries.at(0)).test != subject.name) {
     subject.options.executions = 1;
-    return;
+    return false;
   }
   unsetenv(SliceOrder::kVariable);
   std::signal(SIGINT, [](int /*signal*/) { told_to_stop = 1; });
@@ -175,6 +176,10 @@ void serve_campaign(Case& subject) {
     fmt::print(stderr, "{}\n", error.what());
     _exit(exit_status(Verdict::error));
   }
+  return has_served = true;
+}
+
+void end_slice() {
   counters::write_files();
   _exit(0);
 }

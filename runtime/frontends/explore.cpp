@@ -123,7 +123,12 @@ void explore(const Request& request, const Receiver& receiver) {
   bool in_place = false;
   try {
     prepare(request, arguments, subject);
-    serve_campaign(subject);
+    if (serve_campaign(subject)) {
+      if (test.empty()) end_slice();
+      // GoogleTest goes on to tear its suite and its environments down.
+      receiver.summary(receiver.object, {.verdict = Verdict::passed, .report = ""});
+      return;
+    }
     in_place = replays_in_place(subject.options);
     findings = investigate(subject);
   } catch (const Error& error) {

@@ -98,7 +98,7 @@ int explore_main(int count, char** arguments, char** /*environment*/) {
     validate(subject.options);
     check_destinations(subject.options);
     survey_process(subject.program);
-    serve_campaign(subject);
+    if (serve_campaign(subject)) end_slice();
     findings = investigate(subject);
   } catch (const Error& error) {
     findings.error = error.what();

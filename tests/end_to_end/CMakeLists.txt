@@ -17,6 +17,9 @@ add_library(plugin MODULE programs/plugin.c)
 add_executable(plain_gtest programs/plain_gtest.cpp)
 target_link_libraries(plain_gtest PRIVATE GTest::gtest_main)
 
+add_executable(environment programs/environment.cpp)
+target_link_libraries(environment PRIVATE plait::gtest)
+
 add_executable(own_main programs/own_main.cpp)
 target_link_libraries(own_main PRIVATE plait::plait)
 
@@ -39,7 +42,8 @@ add_clang_program(own_main_libcxx programs/own_main.cpp -O2 -stdlib=libc++)
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 foreach(suite gtest_test.GoogleTest gtest_test.Regressions hooks_test.Hooks libraries_test.Libraries run_test.Run
               debugging_test.Debugger debugging_test.Rebuilt debugging_test.LongSearch package_test.Installed
-              package_test.Packages package_test.FromSource campaign_test.Campaigns campaign_test.Accidents)
+              package_test.Packages package_test.FromSource campaign_test.Campaigns campaign_test.Environments
+              campaign_test.Accidents)
   string(REGEX REPLACE ".*\\." "EndToEnd." name ${suite})
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${suite}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

@@ -17,6 +17,7 @@ from harness import ENVIRONMENT, FRONT_DOOR, PLAIT, PROGRAMS, SCENARIOS, EndToEn
 Result = dict[str, Any]
 # Budgets count executions, so a loaded machine finds the same.
 BUDGET = ("--executions", 3000, "--seed", 1)
+ENVIRONMENT_TESTS = PROGRAMS / "environment"
 PINNED = (FRONT_DOOR, "--gtest_filter=Pinned.*")
 
 
@@ -174,6 +175,31 @@ class Campaigns(Fuzzing):
         self.assertIn("<polyline", page)
         links = re.findall(r'href="([^"#]*)"', page)
         self.assertEqual([(self.folder / "out" / unquote(link)).is_file() for link in links], [True] * 3)
+
+
+class Environments(Fuzzing):
+    def test_each_slice_tears_down_what_it_has_set_up(self):
+        self.fuzz(ENVIRONMENT_TESTS)
+        calls = (self.folder / "calls").read_text().split()
+        self.assertEqual(calls.count("down"), calls.count("up"))
+
+    def test_one_that_fails_is_an_error(self):
+        result = self.fuzz(ENVIRONMENT_TESTS, "--gtest_filter=*.Passes", status=2, COMPLAINS="1")
+        self.assertIn("the server has gone", result["tests"][0]["error"])
+
+    def test_a_corpus_is_found_although_the_program_leaves_its_directory(self):
+        self.fuzz(ENVIRONMENT_TESTS)
+        self.assertIn("(corpus)", self.call(ENVIRONMENT_TESTS, "--plait_corpus=corpus", status=1))
+
+    def test_a_merge_tells_of_a_test_that_is_no_longer_run_and_of_an_empty_shard(self):
+        self.fuzz(ENVIRONMENT_TESTS)
+        self.assertNotIn("did not run", self.merge("corpus")["printed"])
+        self.fuzz(ENVIRONMENT_TESTS, "--gtest_filter=*.Passes", status=0)
+        self.assertIn("did not run Inside.Fails", self.merge("corpus")["printed"])
+
+        self.fuzz(ENVIRONMENT_TESTS, "--gtest_filter=*.Passes", corpus="clean", status=0)
+        (self.folder / "empty").mkdir()
+        self.assertIn("empty holds no", self.call(PLAIT, "merge", "--corpus", "all", "clean", "empty", status=2))
 
 
 class Accidents(Fuzzing):

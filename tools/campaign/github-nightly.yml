@@ -1,5 +1,6 @@
 # A nightly campaign in four shards, which resumes from last night's corpus. Copy it to .github/workflows/, and
-# change the step "Build" and the two paths under `env` to suit the project.
+# change the step "Build" and the two paths under `env` to suit the project. The step does not install GCC 16 and
+# CMake 4.4, which building Plait needs: add them if the runner lacks them.
 name: Nightly fuzzing
 
 on:

@@ -33,6 +33,33 @@ bool copy(const CorpusFolder& source, const CorpusFolder& corpus, Records& recor
   return !entries.empty();
 }
 
+// No program is run, so nothing else tells of a test that has gone, or of an error that has passed.
+std::vector<std::string> notes_on_old_results(const Records& records, const std::vector<Standing>& tests,
+                                              const CorpusFolder& corpus) {
+  const Tally* latest = nullptr;
+  for (const auto& [test, record] : records) {
+    for (const auto& [campaign, tally] : record.tallies) {
+      if (latest == nullptr || tally.started > latest->started) latest = &tally;
+    }
+  }
+  std::vector<std::string> notes;
+  for (const Standing& standing : tests) {
+    if (latest == nullptr || exit_status(standing.verdict) == 0) continue;
+    const auto& tallies = records.at(standing.test).tallies;
+    const fs::path folder = corpus.path_of(Tally{.test = standing.test}).parent_path();
+    if (const auto own = tallies.find(latest->campaign); own == tallies.end()) {
+      notes.push_back(fmt::format("The latest campaign did not run {}. If that test has gone, delete {}.",
+                                  standing.test, folder.string()));
+    } else if (standing.verdict == Verdict::error && own->second.error.empty() &&
+               own->second.executions != 0) {
+      notes.push_back(
+          fmt::format("The error of {} is from an earlier campaign on this build, with a tally in {}.",
+                      standing.test, folder.string()));
+    }
+  }
+  return notes;
+}
+
 }  // namespace
 
 int merge(OptionValues values, const std::vector<std::string>& sources) {
@@ -48,14 +75,15 @@ int merge(OptionValues values, const std::vector<std::string>& sources) {
 
   CampaignSummary summary{shell_line(sources)};
   for (const std::string& source : sources) {
-    if (!copy(CorpusFolder(source), corpus, records)) summary.notes.push_back(source + " holds no entries.");
+    if (!copy(CorpusFolder(source), corpus, records))
+      summary.error = source + " holds no entries of a corpus.";
   }
   for (const auto& [test, record] : records) {
     const Standing& standing = summary.tests.emplace_back(standing_of(test, record, nullptr));
     summary.seconds += standing.seconds;
     for (const FailureEntry& failure : standing.stale) warn(stale_notice(failure, corpus));
   }
-  if (records.empty()) summary.error = "These folders hold no entries of a corpus.";
+  summary.notes = notes_on_old_results(records, summary.tests, corpus);
   return deliver(std::move(summary), corpus, destinations);
 }
 

@@ -21,6 +21,7 @@ constexpr double kPatienceAfterStop = 3;
 // An exhaustive search begins anew in each slice, so it is given up once slices no longer grow.
 constexpr std::uint64_t kExhaustingSlices = 7;
 constexpr std::uint64_t kMostLossesInARow = 5;
+constexpr int kGoogleTestFailed = 1;
 constexpr int kTickMs = 20;
 
 struct Slice {
@@ -155,12 +156,18 @@ class Campaign {
       return;
     }
     const std::string cause = cause_of(status, output);
+    if (test.answered && WIFEXITED(status) && WEXITSTATUS(status) == kGoogleTestFailed) {
+      test.ledger.tally().error = "The program fails outside this test.\n" + cause;
+      return;
+    }
     const bool never_began = !test.answered && WIFEXITED(status);
     // A program with searches of its own may exit as it likes when it has made the last one.
     const bool is_past_the_last = target_.is_open_ended() && &test != &tests_.front();
     Tally& tally = test.ledger.tally();
     if (never_began && !target_.is_plain() && (status == 0 || is_past_the_last)) {
       test.absent = true;
+      if (!target_.is_open_ended())
+        notes_.push_back(test.ledger.test() + " began no search, and was left out.");
     } else if ((never_began && cause != kKilledWorker) || ++test.losses_in_a_row == kMostLossesInARow) {
       tally.error = cause;
     } else {

@@ -43,8 +43,15 @@ Child::~Child() {
 }
 
 void Child::reap(int flags) {
+  siginfo_t end{};
+  if (status_ ||
+      (TEMP_FAILURE_RETRY(waitid(P_PID, process_, &end, WEXITED | WNOWAIT | flags)) == 0 && end.si_pid == 0))
+    return;
+  // It may have had no chance to stop what it started. Until it is reaped, the group's id is still its own.
+  if (end.si_status != 0) kill(-process_, SIGKILL);
   int status = 0;
-  if (!status_ && TEMP_FAILURE_RETRY(waitpid(process_, &status, flags)) != 0) status_ = status;
+  waitpid(process_, &status, 0);
+  status_ = status;
 }
 
 std::optional<int> Child::status() {

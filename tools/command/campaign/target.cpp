@@ -97,7 +97,8 @@ std::optional<std::string> Target::test(std::size_t number) const {
 void Target::become_test(const std::string& test) const {
   if (form_ == Form::plain) run(command_, values_, program_);
   std::vector<std::string> arguments = program_;
-  if (form_ == Form::google_test) arguments.push_back("--gtest_filter=" + test);
+  if (form_ == Form::google_test)
+    arguments.insert(arguments.end(), {"--gtest_filter=" + test, "--gtest_repeat=1"});
   export_options(values_);
   launch::prepare();
   become(path_, arguments);
