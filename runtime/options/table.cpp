@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <climits>
 #include <cmath>
 #include <cstdlib>
 #include <filesystem>
@@ -139,22 +142,24 @@ std::string with_underscores(std::string_view name) {
   return result;
 }
 
-const std::filesystem::path kStartingDirectory = [] {
-  std::error_code ignored;
-  return std::filesystem::current_path(ignored);
-}();
+// Off the heap, whose addresses must not depend on where a replay is run. Empty if it has gone.
+std::array<char, PATH_MAX> working_directory() {
+  std::array<char, PATH_MAX> path{};
+  return getcwd(path.data(), path.size()) != nullptr ? path : decltype(path){};
+}
+
+const std::array<char, PATH_MAX> kStartingDirectory = working_directory();
 
 // A path from outside the program means what it did when that began.
 void set_from_outside(const Option& option, Options& options, std::string_view value) {
+  if (trim(value).empty() || working_directory() == kStartingDirectory) return option.set(options, value);
   // Never destroyed, since a search may run while the program exits.
   static auto& paths = *new std::set<std::string>();
   std::error_code ignored;
-  const std::filesystem::path path = kStartingDirectory / trim(value);
+  const std::filesystem::path path = std::filesystem::path(kStartingDirectory.data()) / trim(value);
   const bool is_path = option.value_name == "FILE" || option.value_name == "DIR" ||
                        (option.value_name == "TOKEN" && std::filesystem::exists(path, ignored));
-  const bool has_moved =
-      is_path && !trim(value).empty() && std::filesystem::current_path(ignored) != kStartingDirectory;
-  option.set(options, has_moved ? *paths.insert(path).first : value);
+  option.set(options, is_path ? *paths.insert(path).first : value);
 }
 
 void apply_flag(Options& options, std::string_view argument) {
