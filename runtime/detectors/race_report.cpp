@@ -15,9 +15,28 @@ std::string describe(const Use& use) {
                      (use.label.kind & Use::kWrite) != 0 ? "write" : "read", bytes, bytes == 1 ? "" : "s");
 }
 
+// Points at a load that would have brought the order with it, had it read the newest store.
+std::optional<std::string> blame_stale_read(Trace& trace, ThreadNumber writer, ThreadNumber reader,
+                                            std::uint32_t since) {
+  const auto would_order = [&](const Event& load) {
+    if (load.thread != reader || load.op != Op::load || !load.missed || *load.missed >= trace.events.size())
+      return false;
+    const Event& store = trace.events[*load.missed];
+    return store.thread == writer && store.step > since && store.text != "relaxed" && load.text != "relaxed";
+  };
+  const auto loads = std::ranges::find_last_if(trace.events, would_order);
+  if (loads.empty()) return std::nullopt;
+  const Event& load = loads.front();
+  trace.evidence.push_back({"stale read", reader, load.stack});
+  trace.evidence.push_back({"store that it misses", writer, trace.events[load.missed.value_or(0)].stack});
+  return "A load reads an older value, and so misses the store that would have ordered them.";
+}
+
 // Points at the atomics that carried the news of the earlier access, but not its order.
 std::string blame_weak_link(Recorder& recorder, ThreadNumber writer, ThreadNumber reader,
                             std::uint32_t since) {
+  if (std::optional<std::string> cause = blame_stale_read(recorder.trace(), writer, reader, since))
+    return *cause;
   const auto closeness = [&](const Recorder::WeakLink& link) {
     if (link.store_step <= since) return 0;
     // Of links between the same threads, one that is already half ordered was meant to do the job.

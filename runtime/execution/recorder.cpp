@@ -152,6 +152,22 @@ void Recorder::blame(Execution& execution) {
   trace_.failing_stack = capture_stack();
 }
 
+// Of all that a loop reads, it does not wait for what its own thread changed last.
+std::uintptr_t Recorder::awaited_by(const Thread& thread) const {
+  if (thread.state != ThreadState::spinning || thread.watched == 0) return thread.object;
+  const auto is_others = [&](std::uintptr_t address) {
+    const auto changes = std::ranges::find_last_if(trace_.events, [&](const Event& event) {
+      return (event.op == Op::store || event.op == Op::update) && event.object &&
+             trace_.objects[*event.object].address == address;
+    });
+    return address != 0 && (changes.empty() || changes.front().thread != thread.number);
+  };
+  if (is_others(thread.object)) return thread.object;
+  const std::span reads(thread.watch->reads, thread.watched);
+  const auto read = std::ranges::find_if(reads, is_others, &SpinWatch::Read::address);
+  return read != reads.end() ? read->address : thread.object;
+}
+
 void Recorder::describe(Execution& execution, Thread& thread) {
   TracedThread& traced = trace_.threads[thread.number];
   const bool waits = thread.state == ThreadState::blocked || thread.state == ThreadState::spinning;
@@ -164,7 +180,7 @@ void Recorder::describe(Execution& execution, Thread& thread) {
   traced.stack = stack_of(execution, thread);
   if (traced.op == Op::join) {
     traced.joins = pointer_to<Thread>(thread.object)->number;
-  } else if (const Object* object = execution.objects().find(thread.object);
+  } else if (const Object* object = execution.objects().find(awaited_by(thread));
              object != nullptr && thread.state != ThreadState::finished) {
     traced.object = index_of(execution, object->address, object->kind);
   }

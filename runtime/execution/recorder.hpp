@@ -63,6 +63,7 @@ class Recorder {
   };
 
   Block* block_around(std::uintptr_t address);
+  [[nodiscard]] std::uintptr_t awaited_by(const Thread& thread) const;
   StackIndex stack_of(Execution& execution, Thread& thread);
   void describe(Execution& execution, Thread& thread);
 

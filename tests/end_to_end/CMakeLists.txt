@@ -1,7 +1,7 @@
 # These programs stand for users' code: unoptimised, with debug information and assertions.
 add_compile_options(-O0 -g -UNDEBUG -Wpedantic -Wmissing-field-initializers)
 
-add_executable(explore_test explore_test.cpp failure_kinds_test.cpp)
+add_executable(explore_test causes_test.cpp explore_test.cpp failure_kinds_test.cpp)
 plait_compile_by_directory(explore_test)
 target_link_libraries(explore_test PRIVATE plait::gtest GTest::gmock_main)
 gtest_discover_tests(explore_test NO_PRETTY_VALUES)

@@ -52,6 +52,21 @@ std::string where_taken(const Story& story, ObjectIndex object, ThreadNumber hol
   return {};
 }
 
+// A reader that readers keep out has a writer before it, in a lock that prefers those.
+std::string behind_writer(const Story& story, const TracedThread& thread) {
+  const Trace& trace = story.trace;
+  if (thread.op != Op::lock_shared) return {};
+  const bool has_readers = std::ranges::any_of(story.holds, [&](const Hold& hold) {
+    return hold.object == thread.object && !hold.released && hold.taken &&
+           trace.events[*hold.taken].op == Op::lock_shared;
+  });
+  const auto writer = std::ranges::find_if(trace.threads, [&](const TracedThread& other) {
+    return other.state == ThreadState::blocked && other.op == Op::lock && other.object == thread.object;
+  });
+  if (!has_readers || writer == trace.threads.end()) return {};
+  return " for reading, but waits behind the writer " + story.thread_label(writer - trace.threads.begin());
+}
+
 // Whether the event could end a wait on its object, or a spin.
 bool signals(const Event& event) {
   constexpr Op kSignals[] = {Op::notify_one, Op::notify_all, Op::release, Op::arrive,
@@ -160,9 +175,10 @@ std::vector<std::string> explain_cycle(const Story& story, const std::vector<Thr
                             where_taken(story, *previous.object, number));
     }
     const TracedThread& thread = story.trace.threads[number];
-    std::string wanted = thread.joins    ? "joins " + story.thread_label(*thread.joins)
-                         : thread.object ? "wants " + story.objects[*thread.object]
-                                         : "waits";
+    std::string wanted = thread.joins ? "joins " + story.thread_label(*thread.joins)
+                         : thread.object
+                             ? "wants " + story.objects[*thread.object] + behind_writer(story, thread)
+                             : "waits";
     sentences.push_back(fmt::format("{}{} {}.", story.thread_label(number), holding, wanted));
   }
   if (cycle.size() > kMostOfCycle)
