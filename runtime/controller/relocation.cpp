@@ -61,7 +61,7 @@ class Relocator {
     // Otherwise nothing says which are suppressed.
     const std::vector<Site>& old = token_.schedule.rules.refinements.accesses;
     if (sites.size() != old.size() && std::ranges::any_of(old, &Site::benign)) return std::nullopt;
-    const Token guess = with_sites(sites);
+    Token guess = with_sites(sites);
     RerunPlan plan{case_.program, guess.schedule, false, guess.landmark};
     const Rerun again = rerun(plan);
     const Outcome& outcome = again.outcome;
