@@ -13,6 +13,28 @@
 namespace plait {
 namespace {
 
+// Other processes may be writing to the same open file, so only those that are read are rewound.
+off_t position_to_keep(int number) {
+  struct stat status{};
+  const bool is_input = (fcntl(number, F_GETFL) & O_ACCMODE) != O_WRONLY && number != 1 && number != 2;
+  return is_input && fstat(number, &status) == 0 && S_ISREG(status.st_mode) ? lseek(number, 0, SEEK_CUR) : -1;
+}
+
+// A position belongs to the open file, which the controller and the other workers have too.
+void stop_sharing(int number, int flags, off_t position) {
+  const Descriptor own(open(path_of_descriptor(number).c_str(),
+                            fcntl(number, F_GETFL) & (O_ACCMODE | O_APPEND | O_NONBLOCK | O_SYNC)));
+  if (own && lseek(own.number(), position, SEEK_SET) == position) dup3(own.number(), number, flags);
+}
+
+Descriptor open_own(const char* path, int flags) {
+  Descriptor opened = Descriptor(open(path, flags | O_CLOEXEC)).out_of_the_way();
+  if (!opened) throw_system_error(std::string("cannot open ") + path);
+  return opened;
+}
+
+}  // namespace
+
 std::vector<int> open_descriptors() {
   std::vector<int> numbers;
   for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
@@ -24,21 +46,6 @@ std::vector<int> open_descriptors() {
   return numbers;
 }
 
-// Other processes may be writing to the same open file, so only those that are read are rewound.
-off_t position_to_keep(int number) {
-  struct stat status{};
-  const bool is_input = (fcntl(number, F_GETFL) & O_ACCMODE) != O_WRONLY && number != 1 && number != 2;
-  return is_input && fstat(number, &status) == 0 && S_ISREG(status.st_mode) ? lseek(number, 0, SEEK_CUR) : -1;
-}
-
-Descriptor open_own(const char* path, int flags) {
-  Descriptor opened = Descriptor(open(path, flags | O_CLOEXEC)).out_of_the_way();
-  if (!opened) throw_system_error(std::string("cannot open ") + path);
-  return opened;
-}
-
-}  // namespace
-
 KernelState::KernelState()
     : directory_(open_own(".", O_PATH)), statm_(open_own("/proc/self/statm", O_RDONLY)), mask_(umask(0)) {
   umask(mask_);
@@ -46,7 +53,9 @@ KernelState::KernelState()
     last_own_descriptor_ = std::max(last_own_descriptor_, number);
     if (number >= kFirstOwnDescriptor) continue;
     const int flags = (fcntl(number, F_GETFD) & FD_CLOEXEC) != 0 ? O_CLOEXEC : 0;
-    files_.push_back({number, flags, position_to_keep(number), Descriptor::out_of_the_way(number)});
+    const off_t position = position_to_keep(number);
+    if (position >= 0) stop_sharing(number, flags, position);
+    files_.push_back({number, flags, position, Descriptor::out_of_the_way(number)});
     if (!files_.back().copy) throw_system_error("cannot keep a copy of each open descriptor");
     last_own_descriptor_ = std::max(last_own_descriptor_, files_.back().copy.number());
   }

@@ -13,6 +13,10 @@
 
 namespace plait {
 
+// In order.
+std::vector<int> open_descriptors();
+inline std::string path_of_descriptor(int number) { return "/proc/self/fd/" + std::to_string(number); }
+
 class KernelState {
  public:
   KernelState();
