@@ -69,8 +69,9 @@ class Investigation {
           "shows. The command has a new token.");
       return rerun(plan_for(token));
     }
-    // The failure may well lie in the accesses that are unordered now.
-    again.passed_landmark &= again.outcome.wanted.accesses.empty();
+    // The failure may well lie in accesses that are unordered now, unless those come after it.
+    again.passed_landmark &= std::ranges::none_of(
+        again.outcome.suspicions, [&](const Suspicion& suspicion) { return suspicion.step <= token.steps; });
     return again;
   }
 

@@ -52,6 +52,7 @@ Runner::Runner(const Program& program, const Rules& rules, Channel& channel, Res
     running.exclude_other_threads();
     return;
   }
+  stage_.new_files.guard_open_files(program.began);
   watch_for_stalls();
   // A proof must say if any execution entered a library, and one fault is enough to show that.
   if (program.uses_libraries && reset != Reset::none) library_traps::set();
@@ -73,9 +74,8 @@ bool Runner::has_loaded_code_without_hooks(Execution& execution) const {
 // Those of an execution that reached its end are the program's to keep, and a debugger's user may want a
 // look.
 void Runner::clear_new_files() {
-  if (stage_.outcome.ending != Ending::completed && reset_ != Reset::debugged)
-    stage_.outcome.removed_files = stage_.new_files.remove(program_.began);
-  stage_.new_files = {};
+  stage_.outcome.removed_files =
+      stage_.new_files.finish(stage_.outcome.ending != Ending::completed && reset_ != Reset::debugged);
 }
 
 // After a switch the processor guesses each return wrong.

@@ -176,6 +176,7 @@ bool serve_campaign(Case& subject) {
     fmt::print(stderr, "{}\n", error.what());
     _exit(exit_status(Verdict::error));
   }
+  write_all(order.output, SliceOrder::kFarewell.data(), SliceOrder::kFarewell.size());
   return has_served = true;
 }
 

@@ -19,6 +19,8 @@ struct SliceOrder {
   static constexpr const char* kVariable = "PLAIT_INTERNAL_SLICE";
   // The exit status of a slice whose test skips itself in every execution.
   static constexpr int kSkipped = 77;
+  // After its last entry: whatever goes wrong from then on lies outside the test.
+  static constexpr std::string_view kFarewell = ".";
 
   int input = -1;
   int output = -1;

@@ -7,14 +7,15 @@
 #include <algorithm>
 #include <string>
 
+#include "memory/kernel_state.hpp"
+
 namespace plait {
 
 namespace {
 
 // Empty if it leads nowhere.
 std::filesystem::path full_path(int directory, const char* path) {
-  const std::filesystem::path base =
-      directory == AT_FDCWD ? "." : "/proc/self/fd/" + std::to_string(directory);
+  const std::filesystem::path base = directory == AT_FDCWD ? "." : path_of_descriptor(directory);
   std::error_code ignored;
   return std::filesystem::canonical(base / path, ignored);
 }
@@ -59,39 +60,30 @@ void NewFiles::watch_if_older(int directory, const char* path) {
     older_.emplace(full_path(directory, path), status);
 }
 
-// Its time of birth stays zero where the file system keeps none.
-bool NewFiles::is_older(const struct statx& status, FileTime began) const {
-  return FileTime(status.stx_btime.tv_sec, status.stx_btime.tv_nsec) <= began &&
-         !own_.contains({makedev(status.stx_dev_major, status.stx_dev_minor), status.stx_ino});
-}
-
 void NewFiles::note_removal(int directory, const char* path, FileTime began) {
+  // Its time of birth stays zero where the file system keeps none.
   struct statx status{};
   has_lost_older_ |=
       statx(directory, path, AT_SYMLINK_NOFOLLOW, STATX_BASIC_STATS | STATX_BTIME, &status) == 0 &&
-      holds_data(status.stx_mode, status.stx_size) && is_older(status, began);
-}
-
-// Through a descriptor from before the search, it may have been copied and changed with no call that names
-// it.
-bool NewFiles::has_changed_open_file(FileTime began) const {
-  std::error_code ignored;
-  return std::ranges::any_of(
-      std::filesystem::directory_iterator("/proc/self/fd", ignored), [&](const auto& link) {
-        const int number = std::stoi(link.path().filename());
-        struct statx status{};
-        return (fcntl(number, F_GETFL) & (O_ACCMODE | O_APPEND)) == O_RDWR &&
-               statx(number, "", AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_BTIME, &status) == 0 &&
-               S_ISREG(status.stx_mode) && status.stx_nlink != 0 && is_older(status, began) &&
-               FileTime(status.stx_mtime.tv_sec, status.stx_mtime.tv_nsec) > began;
-      });
+      holds_data(status.stx_mode, status.stx_size) &&
+      FileTime(status.stx_btime.tv_sec, status.stx_btime.tv_nsec) <= began &&
+      !own_.contains({makedev(status.stx_dev_major, status.stx_dev_minor), status.stx_ino});
 }
 
 void NewFiles::note_overwriting(int directory, const char* path, FileTime began) {
   struct stat status{};
-  has_lost_older_ |= fstatat(directory, path, &status, 0) == 0 &&
-                     holds_data(status.st_mode, status.st_size) &&
-                     FileTime(status.st_mtim.tv_sec, status.st_mtim.tv_nsec) <= began;
+  if (fstatat(directory, path, &status, 0) != 0 || !holds_data(status.st_mode, status.st_size) ||
+      status.st_nlink == 0 || FileTime(status.st_mtim.tv_sec, status.st_mtim.tv_nsec) > began)
+    return;
+  at_risk_.emplace(full_path(directory, path), status);
+  wait_until_after(FileTime(status.st_ctim.tv_sec, status.st_ctim.tv_nsec));
+}
+
+void NewFiles::guard_open_files(FileTime began) {
+  for (const int number : open_descriptors()) {
+    if ((fcntl(number, F_GETFL) & (O_ACCMODE | O_APPEND)) == O_RDWR)
+      note_overwriting(AT_FDCWD, path_of_descriptor(number).c_str(), began);
+  }
 }
 
 void NewFiles::set_aside(const std::filesystem::path& path) const {
@@ -104,10 +96,22 @@ void NewFiles::set_aside(const std::filesystem::path& path) const {
   if (mkdtemp(aside.data()) != nullptr) std::filesystem::rename(path, aside, ignored);
 }
 
-bool NewFiles::remove(FileTime began) const {
+bool NewFiles::finish(bool clears) {
+  // Only the first execution to change one can have a copy of what it held.
+  has_lost_older_ |=
+      std::erase_if(at_risk_, [](const auto& file) { return !is_unchanged(file.first, file.second); }) != 0;
+  const bool has_removed = clears && remove_all();
+  roots_.clear();
+  own_.clear();
+  older_.clear();
+  has_lost_older_ = false;
+  return has_removed;
+}
+
+bool NewFiles::remove_all() const {
   if (!std::ranges::all_of(older_, [](const auto& file) { return is_unchanged(file.first, file.second); }))
     return false;
-  if (has_lost_older_ || (has_roots() && has_changed_open_file(began))) {
+  if (has_lost_older_) {
     for (const std::filesystem::path& root : roots_) set_aside(root);
     return false;
   }

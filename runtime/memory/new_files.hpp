@@ -34,23 +34,27 @@ class NewFiles {
   // new ones may hold a copy of it. So they stay, and new directories are only moved out of the way.
   void note_removal(int directory, const char* path, FileTime began);
   void note_overwriting(int directory, const char* path, FileTime began);
+  // Before the first execution. Through these descriptors a file can change with no call that names it.
+  void guard_open_files(FileTime began);
 
   [[nodiscard]] bool has_roots() const { return !roots_.empty(); }
   [[nodiscard]] bool knows_anything() const { return has_roots() || !older_.empty() || has_lost_older_; }
 
-  // Removes nothing but what was added, so a directory that has anything else in it stays. Returns whether a
-  // file with something in it went.
-  bool remove(FileTime began) const;
+  // After an execution. If it `clears`, it removes nothing but what was added, so a directory that has
+  // anything else in it stays. Returns whether a file with something in it went.
+  bool finish(bool clears);
 
  private:
-  [[nodiscard]] bool is_older(const struct statx& status, FileTime began) const;
-  [[nodiscard]] bool has_changed_open_file(FileTime began) const;
+  using Files = std::map<std::filesystem::path, struct stat>;
+
   void set_aside(const std::filesystem::path& path) const;
+  bool remove_all() const;
   bool remove(const std::filesystem::path& path) const;
 
   std::vector<std::filesystem::path> roots_;
   std::set<std::pair<dev_t, ino_t>> own_;
-  std::map<std::filesystem::path, struct stat> older_;
+  Files older_;
+  Files at_risk_;  // of being overwritten, in this execution or a later one
   bool has_lost_older_ = false;
 };
 

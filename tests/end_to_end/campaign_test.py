@@ -186,6 +186,7 @@ class Environments(Fuzzing):
     def test_one_that_fails_is_an_error(self):
         result = self.fuzz(ENVIRONMENT_TESTS, "--gtest_filter=*.Passes", status=2, COMPLAINS="1")
         self.assertIn("the server has gone", result["tests"][0]["error"])
+        self.fuzz(ENVIRONMENT_TESTS, "--gtest_filter=*.Passes", status=2, CRASHES="1")
 
     def test_a_corpus_is_found_although_the_program_leaves_its_directory(self):
         self.fuzz(ENVIRONMENT_TESTS)

@@ -180,9 +180,28 @@ TEST_F(Files, AreSetAsideIfAnOlderOneChangesThroughAnOlderDescriptor) {
   EXPECT_EQ(entries().size(), 1U);
   EXPECT_EQ(back_up_and(true).kind, "deadlock");
   close(file);
-  EXPECT_THAT(entries(), testing::Contains(testing::Truly([](const std::string& name) {
-                return std::ifstream(name + "/count").get() == '7';
-              })));
+  const std::string kept = *entries().begin();
+  EXPECT_THAT(entries(), UnorderedElementsAre("count", kept, kept + "/count"));
+  EXPECT_EQ(std::ifstream(kept + "/count").get(), '7');
+}
+
+TEST_F(Files, ThatAreOpenBeforeTheSearchHaveAPositionForEachWorker) {
+  write_count(78);
+  const int file = open("count", O_RDONLY);
+  const auto read_digit = [file] {
+    char digit = 0;
+    return read(file, &digit, 1) == 1 ? digit : 0;
+  };
+  const auto body = [&](bool fails) {
+    EXPECT_EQ(read_digit(), '7');
+    std::thread([&] { EXPECT_EQ(read_digit(), '8'); }).join();
+    if (fails) deadlock();
+  };
+  EXPECT_EQ(explore({}, [&] { body(true); }).kind, "deadlock");
+  const Result shared = explore({.strategy = "random", .executions = 2000, .jobs = 2}, [&] { body(false); });
+  EXPECT_TRUE(shared.ok()) << shared.report;
+  EXPECT_EQ(read_digit(), '7');
+  close(file);
 }
 
 }  // namespace

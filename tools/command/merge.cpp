@@ -76,7 +76,7 @@ int merge(OptionValues values, const std::vector<std::string>& sources) {
   CampaignSummary summary{shell_line(sources)};
   for (const std::string& source : sources) {
     if (!copy(CorpusFolder(source), corpus, records))
-      summary.error = source + " holds no entries of a corpus.";
+      summary.error += (summary.error.empty() ? "" : "\n") + source + " holds no entries of a corpus.";
   }
   for (const auto& [test, record] : records) {
     const Standing& standing = summary.tests.emplace_back(standing_of(test, record, nullptr));

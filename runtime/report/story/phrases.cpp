@@ -36,8 +36,7 @@ std::string value_of(const Story& story, const Event& event) {
   if (kind == with_sign && size < 4 && value >> ((8 * size) - 1) == 1)
     return fmt::to_string(value - (INT64_C(1) << (8 * size)));
   // A value beyond 32 bits is more likely a pointer than a count.
-  const bool is_large =
-      kind != with_sign && (value > INT64_C(0xffffffff) || (value < 0 && kind == without_sign));
+  const bool is_large = value > INT64_C(0xffffffff) || (value < 0 && kind == without_sign);
   return is_large ? fmt::format("{:#x}", static_cast<std::uint64_t>(value)) : fmt::to_string(value);
 }
 

@@ -77,9 +77,14 @@ std::vector<Call> resolve(Module& module, std::uintptr_t pc) {
 
 // GCC splits a function in two, and describes the second part as a call of itself from its own heading.
 bool is_other_half(const Call& call, const Call* inner) {
-  return inner != nullptr && inner->source.function == call.source.function && !call.scopes.empty() &&
-         dwarf::number(call.scopes.front(), DW_AT_decl_line) == static_cast<Dwarf_Word>(call.source.line) &&
-         !inner->scopes.empty() && dwarf::tag(inner->scopes.front()) == DW_TAG_inlined_subroutine;
+  if (inner == nullptr || inner->source.function != call.source.function || call.scopes.empty() ||
+      inner->scopes.empty())
+    return false;
+  const auto are_equal = [&](unsigned of_call, unsigned of_heading) {
+    const std::optional<Dwarf_Word> place = dwarf::number(inner->scopes.front(), of_call);
+    return place && place == dwarf::number(call.scopes.front(), of_heading);
+  };
+  return are_equal(DW_AT_call_line, DW_AT_decl_line) && are_equal(DW_AT_call_column, DW_AT_decl_column);
 }
 
 }  // namespace
@@ -112,8 +117,7 @@ Location Symbolizer::locate(const Stack& stack) {
   Location location;
   const Call* inner = nullptr;
   for (const Call* call : calls) {
-    if (is_other_half(*call, inner)) continue;
-    if (call->owner == shown) {
+    if (call->owner == shown && !is_other_half(*call, inner)) {
       bool calls_standard = inner != nullptr && inner->source.function.starts_with("std::");
       if (location.frames.empty() && calls_standard) location.callee = inner->source.function;
       location.frames.push_back(call->source);

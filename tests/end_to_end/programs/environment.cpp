@@ -1,5 +1,5 @@
 // A failing test inside a global environment, which notes its calls in the file `calls` and then leaves that
-// directory. With COMPLAINS set, its TearDown fails.
+// directory. With COMPLAINS or CRASHES set, its TearDown fails.
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -18,6 +18,7 @@ class Noting : public testing::Environment {
 
   void TearDown() override {
     std::ofstream(calls_, std::ios::app) << "down\n";
+    if (std::getenv("CRASHES") != nullptr) std::abort();
     EXPECT_EQ(std::getenv("COMPLAINS"), nullptr) << "the server has gone";
   }
 

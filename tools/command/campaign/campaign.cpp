@@ -21,7 +21,6 @@ constexpr double kPatienceAfterStop = 3;
 // An exhaustive search begins anew in each slice, so it is given up once slices no longer grow.
 constexpr std::uint64_t kExhaustingSlices = 7;
 constexpr std::uint64_t kMostLossesInARow = 5;
-constexpr int kGoogleTestFailed = 1;
 constexpr int kTickMs = 20;
 
 struct Slice {
@@ -140,7 +139,14 @@ class Campaign {
     test.end_turn(slice.length, seconds, slice.paid);
     if (*status == 0 && !slice.tested) test.outgrow(slice.length);
     test.ledger.tally().milliseconds += milliseconds(seconds);
-    if (!stopping) judge(test, *status, child.output());
+    if (stopping) return true;
+    const bool was_killed = WIFSIGNALED(*status) && WTERMSIG(*status) == SIGKILL && !is_overdue;
+    if (*status != 0 && !was_killed && slice.process.has_searched_to_its_end()) {
+      test.ledger.tally().error =
+          "The program fails outside this test.\n" + cause_of(*status, child.output());
+    } else {
+      judge(test, *status, child.output());
+    }
     return true;
   }
 
@@ -156,10 +162,6 @@ class Campaign {
       return;
     }
     const std::string cause = cause_of(status, output);
-    if (test.answered && WIFEXITED(status) && WEXITSTATUS(status) == kGoogleTestFailed) {
-      test.ledger.tally().error = "The program fails outside this test.\n" + cause;
-      return;
-    }
     const bool never_began = !test.answered && WIFEXITED(status);
     // A program with searches of its own may exit as it likes when it has made the last one.
     const bool is_past_the_last = target_.is_open_ended() && &test != &tests_.front();

@@ -19,6 +19,7 @@ class SliceProcess {
   [[nodiscard]] int descriptor() const { return news_.number(); }
   // What has arrived since the last call.
   std::vector<CorpusEntry> take_news();
+  [[nodiscard]] bool has_searched_to_its_end() const { return stream_ == SliceOrder::kFarewell; }
   Child& child() { return *child_; }
 
  private:

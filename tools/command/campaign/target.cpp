@@ -98,7 +98,7 @@ void Target::become_test(const std::string& test) const {
   if (form_ == Form::plain) run(command_, values_, program_);
   std::vector<std::string> arguments = program_;
   if (form_ == Form::google_test)
-    arguments.insert(arguments.end(), {"--gtest_filter=" + test, "--gtest_repeat=1"});
+    arguments.insert(arguments.end(), {"--gtest_filter=" + test, "--gtest_repeat=1", "--gtest_output="});
   export_options(values_);
   launch::prepare();
   become(path_, arguments);
