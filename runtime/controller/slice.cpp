@@ -55,6 +55,7 @@ class Slice {
     Tally start = blank();
     if (order_.rechecks != 0) recheck(start);
     send(start);
+    if (order_.milliseconds == 0) return;
     const Clock::time_point deadline = Clock::now() + std::chrono::milliseconds(order_.milliseconds);
     std::uint64_t executions = 0;
     for (std::uint64_t round = 0; round == 0 || Clock::now() < deadline; ++round) {

@@ -25,10 +25,10 @@ struct SliceOrder {
   int input = -1;
   int output = -1;
   std::uint64_t seed = 0;
-  std::uint64_t milliseconds = 0;
-  std::uint64_t executions = 0;  // 0 for no limit
-  int exhausts = 0;              // whether to try for a proof
-  int rechecks = 0;              // whether to replay the known failures first
+  std::uint64_t milliseconds = 0;  // 0 for no search
+  std::uint64_t executions = 0;    // 0 for no limit
+  int exhausts = 0;                // whether to try for a proof
+  int rechecks = 0;                // whether to replay the known failures first
 
   [[nodiscard]] std::string text() const {
     return fmt::format("{} {} {} {} {} {} {}", input, output, seed, milliseconds, executions, exhausts,

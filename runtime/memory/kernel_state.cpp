@@ -17,7 +17,9 @@ namespace {
 off_t position_to_keep(int number) {
   struct stat status{};
   const bool is_input = (fcntl(number, F_GETFL) & O_ACCMODE) != O_WRONLY && number != 1 && number != 2;
-  return is_input && fstat(number, &status) == 0 && S_ISREG(status.st_mode) ? lseek(number, 0, SEEK_CUR) : -1;
+  const bool has_position =
+      fstat(number, &status) == 0 && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
+  return is_input && has_position ? lseek(number, 0, SEEK_CUR) : -1;
 }
 
 // A position belongs to the open file, which the controller and the other workers have too.

@@ -179,9 +179,17 @@ class Campaigns(Fuzzing):
 
 class Environments(Fuzzing):
     def test_each_slice_tears_down_what_it_has_set_up(self):
-        self.fuzz(ENVIRONMENT_TESTS)
+        self.fuzz(ENVIRONMENT_TESTS, "--gtest_filter=Inside.*")
         calls = (self.folder / "calls").read_text().split()
         self.assertEqual(calls.count("down"), calls.count("up"))
+
+    def test_each_slice_has_the_campaigns_input(self):
+        (self.folder / "input").write_text("x")
+        self.fuzz(ENVIRONMENT_TESTS, "--gtest_filter=Input.*", status=0, stdin=self.folder / "input")
+
+    def test_a_failure_that_does_not_replay_alone_is_an_error(self):
+        result = self.fuzz(ENVIRONMENT_TESTS, "--gtest_filter=Fleeting.*", options=(*BUDGET, "--jobs", 2), status=2)
+        self.assertIn("--jobs 1", result["tests"][0]["error"])
 
     def test_one_that_fails_is_an_error(self):
         result = self.fuzz(ENVIRONMENT_TESTS, "--gtest_filter=*.Passes", status=2, COMPLAINS="1")
@@ -189,11 +197,11 @@ class Environments(Fuzzing):
         self.fuzz(ENVIRONMENT_TESTS, "--gtest_filter=*.Passes", status=2, CRASHES="1")
 
     def test_a_corpus_is_found_although_the_program_leaves_its_directory(self):
-        self.fuzz(ENVIRONMENT_TESTS)
+        self.fuzz(ENVIRONMENT_TESTS, "--gtest_filter=Inside.*")
         self.assertIn("(corpus)", self.call(ENVIRONMENT_TESTS, "--plait_corpus=corpus", status=1))
 
     def test_a_merge_tells_of_a_test_that_is_no_longer_run_and_of_an_empty_shard(self):
-        self.fuzz(ENVIRONMENT_TESTS)
+        self.fuzz(ENVIRONMENT_TESTS, "--gtest_filter=Inside.*")
         self.assertNotIn("did not run", self.merge("corpus")["printed"])
         self.fuzz(ENVIRONMENT_TESTS, "--gtest_filter=*.Passes", status=0)
         self.assertIn("did not run Inside.Fails", self.merge("corpus")["printed"])

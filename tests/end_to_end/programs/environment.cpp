@@ -1,5 +1,6 @@
-// A failing test inside a global environment, which notes its calls in the file `calls` and then leaves that
+// Tests inside a global environment, which notes its calls in the file `calls` and then leaves that
 // directory. With COMPLAINS or CRASHES set, its TearDown fails.
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -26,10 +27,15 @@ class Noting : public testing::Environment {
   std::filesystem::path calls_ = std::filesystem::absolute("calls");
 };
 
+const bool kIsFirstProcess = !std::filesystem::exists("calls");
+
 }  // namespace
 
 PLAIT_TEST(Inside, Passes) { (void)second_thread_wins(); }
 PLAIT_TEST(Inside, Fails) { EXPECT_EQ(count_to_two_carelessly(), 2); }
+
+PLAIT_TEST(Fleeting, FailsInOneProcess) { EXPECT_FALSE(kIsFirstProcess); }
+PLAIT_TEST(Input, IsThere) { EXPECT_EQ(std::getchar(), 'x'); }
 
 int main(int count, char** arguments) {
   testing::InitGoogleTest(&count, arguments);

@@ -48,11 +48,11 @@ class Campaign {
         stopped_at = now();
         for (Slice& slice : slices_) slice.process.child().signal(SIGINT);
       }
-      while (!stopped_at && slices_.size() < plan_.jobs && start_slice()) {
+      while (!stopped_at && !is_rechecking_ && slices_.size() < plan_.jobs && start_slice()) {
       }
       // Only now, so that no core waits for the disk.
       for (Entrant* test : std::exchange(ended, {})) test->ledger.save();
-      if (slices_.empty()) return;
+      if (slices_.empty() && (stopped_at || !start_recheck())) return;
       wait_for_news();
       slices_.remove_if([&](Slice& slice) {
         const double limit =
@@ -111,6 +111,22 @@ class Campaign {
     return true;
   }
 
+  // Slices that run at once may collide on a file or a socket's name, and fail for that alone. So at the end
+  // each test's failures are replayed with no other running.
+  bool start_recheck() {
+    if (!std::exchange(is_rechecking_, true) && plan_.jobs > 1) {
+      for (Entrant& test : tests_) {
+        if (!test.absent && test.ledger.has_failures()) to_recheck_.push_back(&test);
+      }
+    }
+    if (to_recheck_.empty()) return false;
+    Entrant& test = *to_recheck_.back();
+    to_recheck_.pop_back();
+    slices_.push_back({test, {target_, test.ledger.test(), {.rechecks = 1}, test.ledger.briefing()}, now()});
+    test.begin_turn(0);
+    return true;
+  }
+
   void wait_for_news() const {
     std::vector<pollfd> sources;
     sources.reserve(slices_.size());
@@ -127,12 +143,19 @@ class Campaign {
     const bool is_overdue = now() > limit;
     if (is_overdue) child.signal(SIGKILL);
     const std::optional<int> status = is_overdue ? child.wait() : child.status();
+    const std::size_t stale = test.ledger.tally().stale.size();
     for (CorpusEntry& entry : slice.process.take_news()) {
       const Tally* tally = std::get_if<Tally>(&entry);
       const bool is_first = tally != nullptr && !std::exchange(test.answered, true);
       if (is_first && target_.is_open_ended()) add_test();
       slice.tested |= tally != nullptr && tally->executions != 0;
       slice.paid |= test.ledger.take(std::move(entry), milliseconds(now()));
+    }
+    if (is_rechecking_ && test.ledger.tally().stale.size() > stale) {
+      test.ledger.tally().error =
+          "A failure did not replay once no other slice was running. If the test has a fixed name for a file "
+          "or "
+          "a socket, give --jobs 1.";
     }
     if (!status) return false;
     const double seconds = now() - slice.started;
@@ -196,6 +219,8 @@ class Campaign {
   std::list<Entrant> tests_;
   std::list<Slice> slices_;
   std::vector<std::string> notes_;
+  std::vector<Entrant*> to_recheck_;
+  bool is_rechecking_ = false;
   std::uint64_t started_ = 0;
   double next_progress_ = 10;
 };

@@ -13,8 +13,9 @@
 
 namespace plait {
 
-Child::Child(const std::function<void()>& start, std::string_view input) : output_(memory_file("")) {
-  const Descriptor source = memory_file(input);
+Child::Child(const std::function<void()>& start, const std::optional<std::string>& input)
+    : output_(memory_file("")) {
+  const Descriptor source = memory_file(input.value_or(""));
   const pid_t parent = getpid();
   std::fflush(nullptr);
   process_ = fork();
@@ -26,7 +27,7 @@ Child::Child(const std::function<void()>& start, std::string_view input) : outpu
   // Ctrl-C is the parent's to hear and to pass on.
   setpgid(0, 0);
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ}) std::signal(number, SIG_DFL);
-  dup2(source.number(), STDIN_FILENO);
+  if (input) dup2(source.number(), STDIN_FILENO);
   dup2(output_.number(), STDOUT_FILENO);
   dup2(output_.number(), STDERR_FILENO);
   try {

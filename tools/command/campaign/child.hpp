@@ -13,8 +13,8 @@ namespace plait {
 
 class Child {
  public:
-  // Forks. `start` replaces the new process, or throws. It reads `input`.
-  Child(const std::function<void()>& start, std::string_view input);
+  // Forks. `start` replaces the new process, or throws. It reads `input`, or else what this one does.
+  Child(const std::function<void()>& start, const std::optional<std::string>& input);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child();

@@ -1,6 +1,7 @@
 #include "campaign/target.hpp"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -53,6 +54,18 @@ bool is_among(std::string_view test, const std::vector<std::string_view>& names)
   return next != names.end() && next->starts_with(mangled);
 }
 
+// A file stays where it is, for whatever else reads it. A pipe is passed on, and a terminal gives nothing.
+std::optional<std::string> input_for_slices() {
+  struct stat status{};
+  fstat(STDIN_FILENO, &status);
+  if (S_ISFIFO(status.st_mode)) return std::nullopt;
+  if (!S_ISREG(status.st_mode)) return "";
+  const off_t position = lseek(STDIN_FILENO, 0, SEEK_CUR);
+  std::string text = read_all(STDIN_FILENO);
+  lseek(STDIN_FILENO, position, SEEK_SET);
+  return text;
+}
+
 }  // namespace
 
 Target::Target(std::string command, OptionValues values, std::vector<std::string> program)
@@ -64,13 +77,13 @@ Target::Target(std::string command, OptionValues values, std::vector<std::string
   build_ = hash_bytes(image.data(), image.size());
   if (!image.contains(launch::kExploreSymbol)) {
     keep_input();
-    input_ = read_all(STDIN_FILENO);
   } else if (image.contains("_ZN7testing") || image.contains("gtest_")) {
     form_ = Form::google_test;
     list_google_tests(image);
   } else {
     form_ = Form::searches;
   }
+  input_ = input_for_slices();
 }
 
 void Target::list_google_tests(std::string_view image) {

@@ -22,7 +22,7 @@ class Target {
   [[nodiscard]] bool is_plain() const { return form_ == Form::plain; }
   // Differs between builds of the program.
   [[nodiscard]] std::uint64_t build() const { return build_; }
-  [[nodiscard]] const std::string& input() const { return input_; }
+  [[nodiscard]] const std::optional<std::string>& input() const { return input_; }
 
   // Replaces this process. Throws Error if that fails.
   [[noreturn]] void become_test(const std::string& test) const;
@@ -43,7 +43,7 @@ class Target {
   Form form_ = Form::plain;
   std::uint64_t build_ = 0;
   std::vector<std::string> tests_;
-  std::string input_;  // what a plain program reads
+  std::optional<std::string> input_;  // none for this process's own
 };
 
 }  // namespace plait
