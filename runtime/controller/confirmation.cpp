@@ -17,10 +17,9 @@ constexpr std::uint64_t kTracedLivelockSteps = 200;
 
 [[noreturn]] void reject_divergence(std::uint64_t step, std::string_view what) {
   throw Error(fmt::format(
-      "Two runs of one schedule differ, first at step {}{}. The program depends on something "
-      "that Plait does not "
-      "control, such as a file, the network, its process id or uninitialised memory. If several jobs "
-      "share a file or a socket's name, set `jobs` to 1.",
+      "Two runs of one schedule differ, first at step {}{}. The program depends on something that Plait "
+      "does not control, such as a file, the network, its process id or uninitialised memory. If several "
+      "jobs share a file or a socket's name, set `jobs` to 1.",
       step, what));
 }
 

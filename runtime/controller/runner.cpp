@@ -52,7 +52,7 @@ Runner::Runner(const Program& program, const Rules& rules, Channel& channel, Res
     running.exclude_other_threads();
     return;
   }
-  stage_.new_files.guard_open_files(program.began);
+  stage_.new_files.guard_open_files(kernel_.descriptors(), program.began);
   watch_for_stalls();
   // A proof must say if any execution entered a library, and one fault is enough to show that.
   if (program.uses_libraries && reset != Reset::none) library_traps::set();

@@ -13,6 +13,17 @@
 namespace plait {
 namespace {
 
+std::vector<int> open_descriptors() {
+  std::vector<int> numbers;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
+    numbers.push_back(std::stoi(entry.path().filename()));
+  }
+  // The listing had a descriptor of its own.
+  std::erase_if(numbers, [](int number) { return fcntl(number, F_GETFD) < 0; });
+  std::ranges::sort(numbers);
+  return numbers;
+}
+
 // Other processes may be writing to the same open file, so only those that are read are rewound.
 off_t position_to_keep(int number) {
   struct stat status{};
@@ -37,21 +48,11 @@ Descriptor open_own(const char* path, int flags) {
 
 }  // namespace
 
-std::vector<int> open_descriptors() {
-  std::vector<int> numbers;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
-    numbers.push_back(std::stoi(entry.path().filename()));
-  }
-  // The listing had a descriptor of its own.
-  std::erase_if(numbers, [](int number) { return fcntl(number, F_GETFD) < 0; });
-  std::ranges::sort(numbers);
-  return numbers;
-}
-
 KernelState::KernelState()
     : directory_(open_own(".", O_PATH)), statm_(open_own("/proc/self/statm", O_RDONLY)), mask_(umask(0)) {
   umask(mask_);
-  for (const int number : open_descriptors()) {
+  descriptors_ = open_descriptors();
+  for (const int number : descriptors_) {
     last_own_descriptor_ = std::max(last_own_descriptor_, number);
     if (number >= kFirstOwnDescriptor) continue;
     const int flags = (fcntl(number, F_GETFD) & FD_CLOEXEC) != 0 ? O_CLOEXEC : 0;

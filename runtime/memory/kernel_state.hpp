@@ -13,10 +13,6 @@
 
 namespace plait {
 
-// In order.
-std::vector<int> open_descriptors();
-inline std::string path_of_descriptor(int number) { return "/proc/self/fd/" + std::to_string(number); }
-
 class KernelState {
  public:
   KernelState();
@@ -24,6 +20,8 @@ class KernelState {
   // Returns whether there were new mappings to drop.
   bool restore();
 
+  // Those that were open at the start, in order.
+  [[nodiscard]] const std::vector<int>& descriptors() const { return descriptors_; }
   [[nodiscard]] bool is_own(int descriptor) const {
     return descriptor >= kFirstOwnDescriptor && descriptor <= last_own_descriptor_;
   }
@@ -45,6 +43,7 @@ class KernelState {
   bool drop_new_mappings();
   [[nodiscard]] std::string address_space_size() const;
 
+  std::vector<int> descriptors_;
   std::vector<OpenFile> files_;
   Descriptor directory_;
   Descriptor statm_;

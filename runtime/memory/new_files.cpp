@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <string>
 
-#include "memory/kernel_state.hpp"
+#include "support/descriptor.hpp"
 
 namespace plait {
 
@@ -79,8 +79,8 @@ void NewFiles::note_overwriting(int directory, const char* path, FileTime began)
   wait_until_after(FileTime(status.st_ctim.tv_sec, status.st_ctim.tv_nsec));
 }
 
-void NewFiles::guard_open_files(FileTime began) {
-  for (const int number : open_descriptors()) {
+void NewFiles::guard_open_files(std::span<const int> descriptors, FileTime began) {
+  for (const int number : descriptors) {
     if ((fcntl(number, F_GETFL) & (O_ACCMODE | O_APPEND)) == O_RDWR)
       note_overwriting(AT_FDCWD, path_of_descriptor(number).c_str(), began);
   }

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <map>
 #include <set>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -35,7 +36,7 @@ class NewFiles {
   void note_removal(int directory, const char* path, FileTime began);
   void note_overwriting(int directory, const char* path, FileTime began);
   // Before the first execution. Through these descriptors a file can change with no call that names it.
-  void guard_open_files(FileTime began);
+  void guard_open_files(std::span<const int> descriptors, FileTime began);
 
   [[nodiscard]] bool has_roots() const { return !roots_.empty(); }
   [[nodiscard]] bool knows_anything() const { return has_roots() || !older_.empty() || has_lost_older_; }

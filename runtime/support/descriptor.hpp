@@ -4,12 +4,15 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <string>
 #include <utility>
 
 namespace plait {
 
 // Plait keeps its own descriptors from here up, so that the program's get the same numbers in every worker.
 inline constexpr int kFirstOwnDescriptor = 768;
+
+inline std::string path_of_descriptor(int number) { return "/proc/self/fd/" + std::to_string(number); }
 
 class Descriptor {
  public:

@@ -63,7 +63,7 @@ void run(const std::string& command, const OptionValues& values, const std::vect
   // The loader splits its list at spaces and colons, so the library is named through a descriptor if need be.
   const Descriptor library(
       runtime.find_first_of(" :") == std::string::npos ? -1 : open(runtime.c_str(), O_RDONLY));
-  const std::string name = library ? "/proc/self/fd/" + std::to_string(library.number()) : runtime;
+  const std::string name = library ? path_of_descriptor(library.number()) : runtime;
   const char* variable = std::getenv("LD_PRELOAD");
   const std::string preload = variable != nullptr ? variable : "";
   setenv(launch::kPreload, preload.c_str(), 1);

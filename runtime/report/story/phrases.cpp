@@ -4,13 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <bit>
 #include <ranges>
+#include <utility>
 
 #include "report/story/places.hpp"
 #include "report/story/quantities.hpp"
-
-#include <bit>
-#include <utility>
 
 namespace plait {
 namespace {

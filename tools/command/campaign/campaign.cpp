@@ -153,9 +153,8 @@ class Campaign {
     }
     if (is_rechecking_ && test.ledger.tally().stale.size() > stale) {
       test.ledger.tally().error =
-          "A failure did not replay once no other slice was running. If the test has a fixed name for a file "
-          "or "
-          "a socket, give --jobs 1.";
+          "A failure did not replay once no other slice was running. If the test has a fixed name for "
+          "a file or a socket, give --jobs 1.";
     }
     if (!status) return false;
     const double seconds = now() - slice.started;

@@ -15,7 +15,7 @@ namespace plait {
 
 Child::Child(const std::function<void()>& start, const std::optional<std::string>& input)
     : output_(memory_file("")) {
-  const Descriptor source = memory_file(input.value_or(""));
+  const Descriptor source = input ? memory_file(*input) : Descriptor();
   const pid_t parent = getpid();
   std::fflush(nullptr);
   process_ = fork();
